@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: features, similarity, propagation, the stacked SVM, consensus and selection."""

@@ -1,0 +1,1 @@
+"""The rules of the game. Time and randomness are arguments; nothing here does input or output."""
