@@ -1,0 +1,58 @@
+"""The `earmark` command. Each command is a file, imported only when it runs, so that help and status are quick."""
+
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earmark.server.errors import InputError
+
+# name: (module, summary). Each module defines `command`.
+COMMANDS = {
+    "demo": ("demo", "Serve a ready collection of generated music."),
+    "serve": ("serve", "Run the web server and the worker."),
+    "status": ("status", "Count clips, players, labels and suggestions."),
+    # commands
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = pkgutil.resolve_name(f"{__name__}.{COMMANDS[cmd_name][0]}:command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from earmark.server.store.database import StoreUnavailable
+
+        try:
+            return super().invoke(ctx)
+        except (InputError, StoreUnavailable) as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when a pipe's reader has had enough
+        except OSError as error:
+            place = f"{click.format_filename(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="EARMARK_DATA",
+    metavar="DIR",
+    help="The campaign's folder: database, audio and models.  [default: ./earmark-data, or EARMARK_DATA]",
+)
+@click.version_option(package_name="earmark")
+def main(data: Path | None) -> None:
+    """Turn a folder of music and a few volunteers into a tagged data set."""

@@ -1,0 +1,47 @@
+"""What commands share: the campaign that `--data` names, `--json`, and a progress bar on standard error."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from earmark.server.errors import InputError
+from earmark.server.progress import Progress
+from earmark.server.store.campaign import DATABASE_FILE, Campaign
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def data_folder(default: str = "earmark-data") -> Path:
+    return Path(click.get_current_context().find_root().params["data"] or default)
+
+
+def open_campaign(*, create: bool = True, default: str = "earmark-data") -> Campaign:
+    """Commands that only read pass `create=False`, so that a mistyped folder is an error and not an empty result."""
+    folder, url = data_folder(default), os.environ.get("EARMARK_DATABASE_URL") or None
+    if not (create or url or (folder / DATABASE_FILE).exists()):
+        raise InputError(f"{folder} holds no campaign. Start one with `earmark import audio FOLDER`, or use --data.")
+    campaign = Campaign(folder, url)
+    click.get_current_context().call_on_close(campaign.close)
+    return campaign
+
+
+def report(result: dict[str, Any], text: str, as_json: bool) -> None:
+    click.echo(json.dumps(result) if as_json else text)
+
+
+@contextmanager
+def progress_bar(description: str, unit: str) -> Iterator[Progress]:
+    from tqdm import tqdm
+
+    with tqdm(desc=description, unit=f" {unit}", leave=False, mininterval=0.5) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

@@ -1,0 +1,20 @@
+"""Work that is too heavy for the web process. Every job is idempotent: a killed one is simply run again.
+
+A job is a function `(campaign, progress, **arguments)` whose result can be written as JSON. Jobs of one lane run one
+after the other, and the lanes side by side, so that a long import holds up neither labels nor training.
+"""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    function: str  # "module:name", imported when it first runs
+    lane: str
+    # A standing job is queued by the worker itself whenever one of these revisions has moved.
+    follows: tuple[str, ...] = ()
+    rest_seconds: float = 0  # the least pause between two runs of a standing job
+
+
+KINDS: dict[str, Kind] = {
+    # kinds
+}

@@ -1,0 +1,53 @@
+"""One campaign: its database and the folder that holds its audio and models."""
+
+import secrets
+from functools import cached_property
+from pathlib import Path
+
+from sqlalchemy import URL
+
+from earmark.server.errors import InputError
+from earmark.server.store.database import Database
+from earmark.server.store.locks import AdvisoryLocks, FileLocks, Locks
+from earmark.server.store.settings import read_value, write_value
+from earmark.server.store.upgrade import upgrade
+
+DATABASE_FILE = "earmark.db"
+
+
+class Campaign:
+    """Opening a campaign creates or migrates it. Without a URL, its database is a SQLite file in the folder."""
+
+    def __init__(self, folder: Path, database_url: str | None = None) -> None:
+        self.folder = folder.resolve()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the secret key and people's data
+        except OSError as error:
+            raise InputError(f"{folder} cannot be the data folder: {error.strerror}.") from error
+        self.database_url = database_url
+        local = URL.create("sqlite", database=str(self.folder / DATABASE_FILE)).render_as_string()
+        self.db = Database(database_url or local)
+        upgrade(self.db)
+
+    def audio_path(self, clip: int) -> Path:
+        """The playable clip, by the clip's row id."""
+        return self.folder / "audio" / str(clip // 1000) / f"{clip}.mp3"
+
+    @property
+    def models(self) -> Path:
+        return self.folder / "models"
+
+    @cached_property
+    def secret(self) -> bytes:
+        """Made on first use. It is in the database, so that all nodes share it."""
+        with self.db.write() as connection:
+            if read_value(connection, "secret") is None:
+                write_value(connection, "secret", secrets.token_hex(32), replace=False)
+            return bytes.fromhex(read_value(connection, "secret"))
+
+    def locks(self) -> Locks:
+        """A new holder of named locks."""
+        return FileLocks(self.folder / "locks") if self.db.is_sqlite else AdvisoryLocks(self.db)
+
+    def close(self) -> None:
+        self.db.close()

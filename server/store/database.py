@@ -1,0 +1,91 @@
+"""Transactions on SQLite or PostgreSQL, with the same meaning on both.
+
+`read` sees one consistent snapshot and blocks nobody. `write` commits durably or not at all. SQLite has one writer
+at a time and games wait for it, so compute first and keep a `write` short.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, IntegrityError, InterfaceError, OperationalError
+
+from earmark.server.errors import InputError
+
+WRITER_PATIENCE_SECONDS = 300  # longer than the largest import holds SQLite's write lock
+
+
+class StoreUnavailable(Exception):
+    """The database cannot be reached or cannot store more. Nothing of the transaction was kept."""
+
+
+class Conflict(Exception):
+    """Another transaction got there first. Nothing of this one was kept."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            address = make_url(url)
+        except ArgumentError as error:
+            raise InputError("EARMARK_DATABASE_URL is not a database URL, such as postgresql://host/name.") from error
+        backend = address.get_backend_name()
+        if backend not in ("sqlite", "postgres", "postgresql"):
+            raise InputError(f"Earmark stores its data in SQLite or PostgreSQL, not {backend}.")
+        self.is_sqlite = backend == "sqlite"
+        # Parameters stay out of error messages and logs: they hold players' words and password hashes.
+        options: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "hide_parameters": True}
+        if self.is_sqlite:
+            self.engine = create_engine(address, connect_args={"timeout": WRITER_PATIENCE_SECONDS}, **options)
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            return
+        try:
+            self.engine = create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": 5, "tcp_user_timeout": 5000},
+                pool_pre_ping=True,
+                **options,
+            )
+        except ImportError as error:
+            raise InputError('PostgreSQL needs the "cluster" extra: pip install ".[cluster]"') from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        # A deferred SQLite transaction that reads and then writes fails at once when another writer got in between.
+        with self._transaction("BEGIN IMMEDIATE", None) as connection:
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, on_sqlite: str, on_postgresql: str | None) -> Iterator[Connection]:
+        with plain_errors(), self.engine.begin() as connection:
+            if opening := on_sqlite if self.is_sqlite else on_postgresql:
+                connection.exec_driver_sql(opening)
+            yield connection
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn the drivers' errors into the two that callers can act on."""
+    try:
+        yield
+    except IntegrityError as error:
+        raise Conflict(str(error.orig)) from error
+    except (OperationalError, InterfaceError) as error:
+        raise StoreUnavailable(f"The database is not available: {str(error.orig).splitlines()[0]}") from error
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # `Database` issues its own BEGIN
+    # secure_delete: a withdrawn person's words must not linger in free pages.
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "cache_size=-32000"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,70 @@
+"""Who a player is, whether they may play, and their points."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from earmark.server.store.bulk import upsert
+from earmark.server.store.schema.people import players, scores
+from earmark.server.store.settings import Settings
+
+DAY_SECONDS = 86_400
+
+
+class Player(NamedTuple):
+    id: int
+    name: str
+    role: str
+    epoch: int
+    points: int
+    consent: int
+    invited: bool
+    excluded: bool
+
+    @property
+    def is_researcher(self) -> bool:
+        return self.role == "researcher"
+
+    def obstacle(self, settings: Settings) -> Literal["excluded", "invitation", "consent"] | None:
+        """Why this player may give no evidence yet, if anything stands in the way."""
+        if self.excluded:
+            return "excluded"
+        if settings.invitation_only and not (self.invited or self.is_researcher):
+            return "invitation"
+        if self.consent < settings.consent_version:
+            return "consent"
+        return None
+
+
+_FIND = select(*(players.c[field] for field in Player._fields)).where(
+    players.c.id == bindparam("player"), ~players.c.withdrawn
+)
+
+
+def new_pseudonym() -> str:
+    return f"p{secrets.token_hex(6)}"
+
+
+def create(connection: Connection, name: str, role: str = "guest", **columns: Any) -> Player:
+    values = {"pseudonym": new_pseudonym(), "name": name, "role": role, "created_at": time.time(), **columns}
+    return Player(*connection.execute(players.insert().returning(*_FIND.selected_columns), values).one())
+
+
+def find(connection: Connection, player: int) -> Player | None:
+    row = connection.execute(_FIND, {"player": player}).first()
+    return Player(*row) if row else None
+
+
+def award(connection: Connection, points: Mapping[int, int], at: float) -> None:
+    """Add to each player's total and to their score of the day."""
+    rows = [{"who": who, "more": more} for who, more in sorted(points.items())]
+    if not rows:
+        return
+    who, more = bindparam("who", type_=players.c.id.type), bindparam("more", type_=players.c.points.type)
+    connection.execute(players.update().where(players.c.id == who).values(points=players.c.points + more), rows)
+    insert = upsert(connection, scores).values(player_id=who, day=int(at // DAY_SECONDS), points=more)
+    total = {"points": scores.c.points + insert.excluded.points}
+    connection.execute(insert.on_conflict_do_update(index_elements=["player_id", "day"], set_=total), rows)

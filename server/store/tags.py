@@ -1,0 +1,44 @@
+"""The vocabulary's rows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from earmark.server.store import revisions
+from earmark.server.store.bulk import batches, upsert
+from earmark.server.store.schema.collection import tags
+
+
+class Tag(NamedTuple):
+    id: int
+    name: str
+    category: str | None
+    merged_into: int | None
+    blocked: bool
+    imported: bool
+
+
+def all_tags(connection: Connection) -> list[Tag]:
+    rows = connection.execute(select(*(tags.c[field] for field in Tag._fields)).order_by(tags.c.id))
+    return [Tag(*row) for row in rows]
+
+
+def ids_for(connection: Connection, names: Iterable[str], *, imported: bool = False) -> dict[str, int]:
+    """Each name's id, adding the tags that are new, in the order given."""
+    wanted = list(dict.fromkeys(names))
+    ids = _find(connection, wanted)
+    if new := [name for name in wanted if name not in ids]:
+        rows = [{"name": name, "imported": imported} for name in new]
+        connection.execute(upsert(connection, tags).on_conflict_do_nothing(), rows)
+        ids |= _find(connection, new)
+        revisions.bump(connection, "vocabulary")
+    if imported:
+        for batch in batches(ids.values()):
+            connection.execute(tags.update().where(tags.c.id.in_(batch), ~tags.c.imported).values(imported=True))
+    return ids
+
+
+def _find(connection: Connection, names: list[str]) -> dict[str, int]:
+    query = select(tags.c.name, tags.c.id)
+    return {n: i for batch in batches(names) for n, i in connection.execute(query.where(tags.c.name.in_(batch)))}

@@ -1,0 +1,1 @@
+"""What tests share: servers to start, and clients to drive them."""
