@@ -128,6 +128,7 @@ def upgrade() -> None:
         sa.Column("album", sa.Text(), server_default="", nullable=False),
         sa.Column("title", sa.Text(), server_default="", nullable=False),
         sa.Column("licence", sa.Text(), server_default="", nullable=False),
+        sa.Column("details", sa.Text(), server_default="", nullable=False),
         sa.Column("start", sa.Double(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("ready", sa.Boolean(), server_default=sa.false(), nullable=False),

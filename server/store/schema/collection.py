@@ -24,6 +24,7 @@ clips = Table(
     words("album"),
     words("title"),
     words("licence"),
+    words("details"),  # JSON: the further columns of a MagnaTagATune clip file
     Column("start", Double),
     Column("seconds", Double),
     flag("ready"),  # its playable audio is in place
