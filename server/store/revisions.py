@@ -27,4 +27,4 @@ def bump(connection: Connection, *names: str) -> None:
 
 
 def current(connection: Connection) -> Counter[str]:
-    return Counter({name: number for name, number in connection.execute(select(revisions))})
+    return Counter({row.name: row.number for row in connection.execute(select(revisions))})

@@ -1,0 +1,1 @@
+"""Puts the pages, the sockets and the worker together, and serves them."""

@@ -1,0 +1,24 @@
+"""What the web process needs from its event loop, whichever library runs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Offload(Protocol):
+    def __call__(self, work: Callable[..., T], /, *arguments: Any) -> T:
+        """Run blocking work in a real thread, while the loop serves others, and return its result."""
+
+
+def call_directly(work: Callable[..., T], /, *arguments: Any) -> T:
+    """The `Offload` of a program with no event loop."""
+    return work(*arguments)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str  # Socket.IO's `async_mode`
+    for_pages: Offload
+    for_games: Offload  # threads of their own, so that slow pages never hold up a commit

@@ -1,0 +1,26 @@
+"""Rate limits on HTTP actions, for each web process. Those by address let a class of 200 share one."""
+
+from flask import abort, current_app, request
+from limits import parse
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+RATES = {
+    "guests": parse("600 per 10 minutes"),  # by address
+    "sign-in": parse("600 per 10 minutes"),  # by address: each costs a password hash
+    "password": parse("10 per 5 minutes"),  # by account and address
+    "votes": parse("240 per minute"),  # by player
+    "reports": parse("20 per 10 minutes"),  # by player
+    # rates
+}
+
+
+def new_limiter() -> FixedWindowRateLimiter:
+    return FixedWindowRateLimiter(MemoryStorage())
+
+
+def throttle(action: str, who: object = None) -> None:
+    """Count one action for `who`, by default the request's address, and answer 429 past its rate."""
+    key = str(request.remote_addr if who is None else who)
+    if not current_app.extensions["limiter"].hit(RATES[action], action, key):
+        abort(429, f"Too many tries: the limit is {RATES[action]}. Wait a little.")
