@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "consent_texts",
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("text", sa.Text(), server_default="", nullable=False),
+        sa.PrimaryKeyConstraint("version", name=op.f("pk_consent_texts")),
+    )
+    op.create_table(
         "decks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("deck", sa.LargeBinary(), nullable=False),
@@ -25,6 +32,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_games_node"), "games", ["node"], unique=False)
     op.create_index(op.f("ix_games_started_at"), "games", ["started_at"], unique=False)
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), server_default="", nullable=False),
+        sa.Column("places", sa.Integer(), nullable=False),
+        sa.Column("used", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("revoked", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("token", name=op.f("uq_invitations_token")),
+    )
     op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -139,6 +157,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_clips_track_id"), "clips", ["track_id"], unique=False)
     op.create_table(
+        "consents",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_consents_player_id")),
+        sa.PrimaryKeyConstraint("player_id", "version", name=op.f("pk_consents")),
+    )
+    op.create_table(
         "scores",
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("day", sa.Integer(), nullable=False),
@@ -166,6 +192,37 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("left_at IS NULL"),
         postgresql_where=sa.text("left_at IS NULL"),
+    )
+    op.create_table(
+        "steps",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("researcher_id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("changes", sa.Text(), nullable=False),
+        sa.Column("undone", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.ForeignKeyConstraint(["researcher_id"], ["players.id"], name=op.f("fk_steps_researcher_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_steps")),
+    )
+    op.create_table(
+        "submissions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("prolific_id", sa.Text(), nullable=False),
+        sa.Column("study_id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("player_id", sa.Integer(), nullable=True),
+        sa.Column("arrived_at", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), server_default="0", nullable=False),
+        sa.Column("beeps", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("misses", sa.Integer(), server_default="0", nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_submissions_player_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
+    )
+    op.create_index(op.f("ix_submissions_player_id"), "submissions", ["player_id"], unique=False)
+    op.create_index(
+        op.f("ix_submissions_prolific_id_study_id"), "submissions", ["prolific_id", "study_id"], unique=True
     )
     op.create_table(
         "comparisons",

@@ -32,6 +32,64 @@ scores = Table(
     Index(None, "day", "points"),
 )
 
+invitations = Table(
+    "invitations",
+    metadata,
+    serial(),
+    Column("token", Text, nullable=False, unique=True),
+    words("note"),
+    Column("places", Integer, nullable=False),
+    count("used"),
+    flag("revoked"),
+)
+
+# Every consent text that was ever in force, and who accepted which.
+consent_texts = Table(
+    "consent_texts",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),
+    words("text"),
+)
+
+consents = Table(
+    "consents",
+    metadata,
+    refers("player_id", "players", primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+)
+
+# One Prolific participant in one study. The only place that holds a Prolific id.
+submissions = Table(
+    "submissions",
+    metadata,
+    serial(),
+    Column("prolific_id", Text, nullable=False),
+    Column("study_id", Text, nullable=False),
+    words("session_id"),
+    refers("player_id", "players", nullable=True, index=True),  # NULL after a withdrawal
+    Column("arrived_at", Double, nullable=False),
+    Column("state", Text, nullable=False),  # arrived, playing, completed, no consent or no sound
+    Column("seconds", Double, nullable=False, server_default="0"),  # kept here only after a withdrawal
+    count("beeps"),  # the answer to the sound check in hand
+    count("misses"),
+    Index(None, "prolific_id", "study_id", unique=True),
+)
+
+# What researchers have moderated, with what it takes to undo it; see earmark.server.store.steps.
+steps = Table(
+    "steps",
+    metadata,
+    serial(),
+    Column("at", Double, nullable=False),
+    refers("researcher_id", "players"),
+    Column("action", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("changes", Text, nullable=False),  # JSON
+    flag("undone"),
+)
+
 reports = Table(
     "reports",
     metadata,
