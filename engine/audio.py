@@ -83,7 +83,16 @@ def decode(path: AudioPath, *, start: float = 0.0, seconds: float | None = None)
 
     A file that is cut short or partly damaged gives what can be read. One that gives nothing raises `AudioError`.
     """
-    wanted = None if seconds is None else round(seconds * RATE)
+    return np.asarray(_decode(path, start, seconds, RATE, "mono")[0])
+
+
+def decode_stereo(path: AudioPath, *, start: float = 0.0, seconds: float | None = None, rate: int = 44_100) -> Samples:
+    """As `decode`, but of shape (2, samples), for listening. Mono is doubled; more than two channels are averaged."""
+    return _decode(path, start, seconds, rate, "stereo")
+
+
+def _decode(path: AudioPath, start: float, seconds: float | None, rate: int, layout: str) -> Samples:
+    wanted = None if seconds is None else round(seconds * rate)
     with open_audio(path) as container:
         stream = container.streams.audio[0]
         origin = float((stream.start_time or 0) * (stream.time_base or 0))
@@ -93,14 +102,14 @@ def decode(path: AudioPath, *, start: float = 0.0, seconds: float | None = None)
         if first is None:
             raise AudioError(path, f"no audio after {start:g} s" if start else "no audio could be decoded")
         position = first.time - origin if sought and first.time is not None else 0.0
-        skip = max(0, round((start - position) * RATE))
+        skip = max(0, round((start - position) * rate))
         # A little more than is wanted, so that the resampler's edge falls outside the result.
-        until = None if seconds is None else skip / RATE + seconds + 0.01
+        until = None if seconds is None else skip / rate + seconds + 0.01
         try:
-            samples = np.concatenate([np.empty(0, np.float32), *_resampled(_runs(first, frames, until))])
+            parts = list(_resampled(_runs(first, frames, until), rate, layout))
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(path, "its sample format or channel layout is not supported") from error
-    samples = samples[skip:][:wanted]
+    samples = np.hstack(parts)[:, skip:][:, :wanted] if parts else np.empty(0, np.float32)
     if not samples.size:
         raise AudioError(path, f"no audio after {start:g} s" if start else "no audio could be decoded")
     if not (samples.min() >= -_LOUDEST and samples.max() <= _LOUDEST):
@@ -138,16 +147,16 @@ def _runs(frame: av.AudioFrame | None, rest: Iterator[av.AudioFrame], until: flo
             yield run
 
 
-def _resampled(runs: Iterator[av.AudioFrame]) -> Iterator[Samples]:
-    for rate, same_rate in groupby(runs, key=lambda run: run.sample_rate):
-        resampler = av.AudioResampler(format="fltp", layout="mono", rate=RATE)
+def _resampled(runs: Iterator[av.AudioFrame], rate: int, layout: str) -> Iterator[Samples]:
+    for _, same_rate in groupby(runs, key=lambda run: run.sample_rate):
+        resampler = av.AudioResampler(format="fltp", layout=layout, rate=rate)
         for run in chain(same_rate, [None]):
-            for frame in resampler.resample(None if run is None else _mono(run, rate)):
-                yield np.asarray(frame.to_ndarray()[0], dtype=np.float32)
+            for frame in resampler.resample(None if run is None else _mixed(run, layout)):
+                yield np.asarray(frame.to_ndarray(), dtype=np.float32)
 
 
-def _mono(run: av.AudioFrame, rate: int) -> av.AudioFrame:
-    """The mean of the channels. FFmpeg's own downmix is 3 dB louder for stereo, and needs a known layout."""
+def _mixed(run: av.AudioFrame, layout: str) -> av.AudioFrame:
+    """As floats in mono or stereo. FFmpeg's own downmix is 3 dB louder for stereo, and needs a known layout."""
     kind = np.dtype(format_dtypes[run.format.name])
     channels = run.layout.nb_channels
     if run.format.is_planar:
@@ -156,12 +165,16 @@ def _mono(run: av.AudioFrame, rate: int) -> av.AudioFrame:
         planes = list(np.frombuffer(run.planes[0], kind, run.samples * channels).reshape(-1, channels).T)
     full_scale = 1 if kind.kind == "f" else 2 ** (8 * kind.itemsize - 1)
     with np.errstate(all="ignore"):
-        mixed = planes[0].astype(np.float32)
-        for plane in planes[1:]:
-            mixed += plane
-        mixed *= 1 / (channels * full_scale)
+        if layout == "stereo" and channels == 2:
+            mixed = np.array(planes, np.float32) / full_scale
+        else:
+            mixed = planes[0].astype(np.float32)
+            for plane in planes[1:]:
+                mixed += plane
+            mixed *= 1 / (channels * full_scale)
+            mixed = np.array([mixed, mixed]) if layout == "stereo" else mixed[None]
     if kind.kind == "u":
         mixed -= 1
-    frame = av.AudioFrame.from_ndarray(mixed[None], format="fltp", layout="mono")
-    frame.sample_rate = rate
+    frame = av.AudioFrame.from_ndarray(mixed, format="fltp", layout=layout)
+    frame.sample_rate = run.sample_rate
     return frame
