@@ -25,6 +25,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     invitation_only: bool = False
     catalogue_open: bool = False
     features: Literal["auto", "audio", "imported", "both"] = "auto"
+    prolific_minutes: Annotated[float, Meta(gt=0, le=240)] = 15
+    completion_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""  # empty: the Prolific link is off
+    no_consent_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""
+    no_sound_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""
 
 
 def load(connection: Connection) -> Settings:
