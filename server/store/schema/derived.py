@@ -1,6 +1,6 @@
 """What learning makes of the evidence. All of it can be rebuilt."""
 
-from sqlalchemy import Column, Double, Index, LargeBinary, Table, Text
+from sqlalchemy import Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from earmark.server.store.schema.base import count, metadata, refers, serial, words
 
