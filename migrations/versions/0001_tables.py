@@ -71,6 +71,17 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "player_figures",
+        sa.Column("player_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("words", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("seconds", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("compared", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("agreed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("checked", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("correct", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_player_figures")),
+    )
+    op.create_table(
         "players",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("pseudonym", sa.Text(), nullable=False),
@@ -114,6 +125,18 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_settings")),
+    )
+    op.create_table(
+        "tag_figures",
+        sa.Column("tag_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("uses", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("labelled", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("suggested", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("typing_alpha", sa.Double(), nullable=True),
+        sa.Column("typing_clips", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("answer_alpha", sa.Double(), nullable=True),
+        sa.Column("answer_clips", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("tag_id", name=op.f("pk_tag_figures")),
     )
     op.create_table(
         "tags",

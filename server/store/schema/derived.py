@@ -43,5 +43,31 @@ runs = Table(
     words("model"),  # the folder under models/
 )
 
+# What the lists for researchers sort by. No foreign keys: a withdrawal may delete a tag while these are computed.
+tag_figures = Table(
+    "tag_figures",
+    metadata,
+    Column("tag_id", Integer, primary_key=True, autoincrement=False),
+    count("uses"),  # pieces of evidence, merged tags included
+    count("labelled"),  # clips
+    count("suggested"),
+    Column("typing_alpha", Double),
+    count("typing_clips"),
+    Column("answer_alpha", Double),
+    count("answer_clips"),
+)
+
+player_figures = Table(
+    "player_figures",
+    metadata,
+    Column("player_id", Integer, primary_key=True, autoincrement=False),
+    count("words"),  # typed tags and answers
+    count("seconds"),
+    count("compared"),  # words on which the other people have a majority
+    count("agreed"),
+    count("checked"),  # answers to questions whose answer is known
+    count("correct"),
+)
+
 # What the web process deals from; see earmark.game.deck. Only the newest row is kept.
 decks = Table("decks", metadata, serial(), Column("deck", LargeBinary, nullable=False), sqlite_autoincrement=True)
