@@ -24,19 +24,28 @@ class Card(Struct, frozen=True):
     clip: Clip
     recordings: tuple[Recording, ...] = ()
     words: dict[str, float] = field(default_factory=dict)  # tag: probability, from labels and suggestions
+    sound: tuple[float, ...] = ()  # a short unit vector; the inner product of two is their similarity
+    track: int | None = None
+    listens: int = 0  # of any kind, as far as the deck knows
+    describers: tuple[int, ...] = ()  # the latest people to have described it
 
 
 class Quiz(Struct, frozen=True):
-    """The questions worth asking about one clip, best first."""
+    """The questions worth asking about one clip, best first, followed by any with a known answer."""
 
     clip: int
     questions: tuple[Question, ...]
     barred: tuple[frozenset[int], ...]  # for each question, the players who have already spoken on it
+    urgent: bool = False  # it holds one of a new tag's first suggestions
 
 
 class Deck(Struct, frozen=True):
-    cards: dict[int, Card] = field(default_factory=dict)  # by clip id; playable clips only
-    quizzes: tuple[Quiz, ...] = ()
+    cards: dict[int, Card] = field(default_factory=dict)  # by clip id, most worth describing first; playable clips only
+    quizzes: tuple[Quiz, ...] = ()  # most worth asking first
+    audits: tuple[Quiz, ...] = ()  # each begins with a suggestion that was drawn at random
+    checks: tuple[Quiz, ...] = ()  # each holds a known answer
+    proven: frozenset[int] = frozenset()  # players whose answers have turned out good
+    skills: dict[int, float] = field(default_factory=dict)  # from 0 to 1, by the rounds that a player wins
 
 
 class Listener(Struct):
