@@ -1,0 +1,89 @@
+"""Clips as a researcher inspects them: the list, each clip's labels, and the evidence behind a label."""
+
+from collections import defaultdict
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select
+
+from earmark.server.store.paging import Page, page_of
+from earmark.server.store.schema.collection import clips, tags
+from earmark.server.store.schema.derived import labels, suggestions
+from earmark.server.store.schema.people import players
+from earmark.server.store.schema.testimony import evidence, listens
+
+_LABELLED = exists().where(labels.c.clip_id == clips.c.id, labels.c.label == "yes")
+_IN_FORCE = tags.c.merged_into.is_(None) & ~tags.c.blocked  # labels lag a merge or a block by a few seconds
+
+FILTERS: dict[str, ColumnElement[bool]] = {
+    "active": ~clips.c.retired,
+    "labelled": ~clips.c.retired & _LABELLED,
+    "unlabelled": ~clips.c.retired & ~_LABELLED,
+    "silent": ~clips.c.retired & ~clips.c.ready,
+    "retired": clips.c.retired,
+}
+
+
+def page(connection: Connection, number: int, search: str, show: str) -> Page:
+    query = select(clips).where(FILTERS[show]).order_by(clips.c.id)
+    if search:
+        described = clips.c.name + "\n" + clips.c.artist + "\n" + clips.c.title + "\n" + clips.c.album
+        query = query.where(described.icontains(search, autoescape=True))
+    return page_of(connection, query, number)
+
+
+def sizes(connection: Connection) -> Row[Any]:
+    """How many `clips` are not retired, and how many of those are `playable` or still `preparing`."""
+    return connection.execute(
+        select(
+            func.count().label("clips"),
+            func.count().filter(clips.c.ready).label("playable"),
+            func.count().filter(~clips.c.ready, clips.c.track_id.is_not(None)).label("preparing"),
+        ).where(~clips.c.retired)
+    ).one()
+
+
+def find(connection: Connection, clip: int) -> Row[Any] | None:
+    return connection.execute(select(clips).where(clips.c.id == clip)).first()
+
+
+def tags_of(connection: Connection, ids: list[int]) -> dict[int, list[Row[Any]]]:
+    """Each clip's yes labels, surest first."""
+    query = (
+        select(labels.c.clip_id, tags.c.id, tags.c.name)
+        .join(tags)
+        .where(labels.c.clip_id.in_(ids), labels.c.label == "yes", _IN_FORCE)
+        .order_by(labels.c.confidence.desc(), tags.c.name)
+    )
+    found = defaultdict(list)
+    for row in connection.execute(query):
+        found[row.clip_id].append(row)
+    return found
+
+
+def labels_of(connection: Connection, clip: int) -> list[Row[Any]]:
+    query = select(labels, tags.c.name).join(tags).where(labels.c.clip_id == clip, _IN_FORCE)
+    return list(connection.execute(query.order_by(labels.c.confidence.desc(), tags.c.name)))
+
+
+def suggestions_of(connection: Connection, clip: int) -> list[Row[Any]]:
+    query = select(suggestions, tags.c.name).join(tags).where(suggestions.c.clip_id == clip, _IN_FORCE)
+    return list(connection.execute(query.order_by(suggestions.c.probability.desc(), tags.c.name)))
+
+
+def describers(connection: Connection, clip: int) -> int:
+    """How many people heard the clip in a round where they could type any tag."""
+    described = listens.c.kind.in_(("describe", "scout")) & (listens.c.outcome != "void")
+    people = select(func.count(listens.c.player_id.distinct())).join(players, players.c.id == listens.c.player_id)
+    return connection.scalar(people.where(listens.c.clip_id == clip, described, ~players.c.excluded)) or 0
+
+
+def evidence_page(connection: Connection, number: int, clip: int, tag: int) -> Page:
+    """All that was said about a tag on a clip, under any spelling that is merged into it."""
+    query = (
+        select(evidence, tags.c.name.label("tag"), tags.c.blocked, players.c.name.label("person"), players.c.excluded)
+        .join(tags)
+        .outerjoin(players, players.c.id == evidence.c.player_id)
+        .where(evidence.c.clip_id == clip, or_(tags.c.id == tag, tags.c.merged_into == tag))
+        .order_by(evidence.c.id)
+    )
+    return page_of(connection, query, number)

@@ -1,0 +1,131 @@
+"""Prolific participants: one submission for each person and study.
+
+A Prolific id is personal data. It is stored here alone, and only the payment list shows it.
+"""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, func, select
+
+from earmark.server.store import players as roster
+from earmark.server.store.bulk import batches
+from earmark.server.store.paging import Page, page_of
+from earmark.server.store.players import Player
+from earmark.server.store.schema.derived import player_figures
+from earmark.server.store.schema.people import players, submissions
+from earmark.server.store.schema.play import games, seats
+from earmark.server.store.schema.testimony import evidence, listens
+
+ARRIVED, PLAYING, COMPLETED, NO_CONSENT, NO_SOUND = "arrived", "playing", "completed", "no consent", "no sound"
+BEEPS = range(2, 7)
+SOUND_TRIES = 3
+
+
+def arrive(connection: Connection, prolific_id: str, study_id: str, session_id: str, name: str) -> tuple[Player, int]:
+    """The player behind this id and their submission to this study, each made if new. `name` is for a new player."""
+    earlier = connection.execute(select(submissions).where(submissions.c.prolific_id == prolific_id)).all()
+    known = next((row.player_id for row in earlier if row.player_id), None)
+    player = roster.find(connection, known) if known else None
+    if player is None or player.is_researcher:  # an id is no password: it never opens the researcher's area
+        player = roster.create(connection, name, invited=True)
+    if submission := next((row.id for row in earlier if row.study_id == study_id), None):
+        change(connection, submission, player_id=player.id, session_id=session_id)
+        return player, submission
+    values = {"prolific_id": prolific_id, "study_id": study_id, "session_id": session_id, "player_id": player.id}
+    values |= {"arrived_at": time.time(), "state": ARRIVED, "beeps": secrets.choice(BEEPS)}
+    return player, connection.execute(submissions.insert().returning(submissions.c.id), values).scalar_one()
+
+
+def find(connection: Connection, submission: int, player: int) -> Row[Any] | None:
+    query = select(submissions).where(submissions.c.id == submission, submissions.c.player_id == player)
+    return connection.execute(query).first()
+
+
+def change(connection: Connection, submission: int, **columns: Any) -> None:
+    connection.execute(submissions.update().where(submissions.c.id == submission).values(**columns))
+
+
+def check_sound(connection: Connection, submission: Row[Any], heard: int) -> None:
+    if heard == submission.beeps:
+        change(connection, submission.id, state=PLAYING)
+    else:
+        misses = submission.misses + 1
+        state = NO_SOUND if misses >= SOUND_TRIES else ARRIVED
+        change(connection, submission.id, state=state, misses=misses, beeps=secrets.choice(BEEPS))
+
+
+def seconds_played(connection: Connection, ids: Collection[int]) -> Counter[int]:
+    """For each submission, the time since arrival in games and their lobbies, and on the solo page.
+
+    A game counts once the person has given a tag or an answer in it, so an idle tab earns nothing.
+    """
+    played: Counter[int] = Counter()
+    length = func.coalesce(seats.c.left_at, time.time()) - games.c.started_at + seats.c.waited
+    for batch in batches(ids):
+        chosen = submissions.c.id.in_(batch)
+        spoke = (
+            select(submissions.c.id, evidence.c.player_id, evidence.c.game_id)
+            .join(evidence, evidence.c.player_id == submissions.c.player_id)
+            .where(chosen, evidence.c.at >= submissions.c.arrived_at)
+            .distinct()
+            .subquery()
+        )
+        in_games = (
+            select(spoke.c.id, func.sum(length))
+            .join(seats, (seats.c.game_id == spoke.c.game_id) & (seats.c.player_id == spoke.c.player_id))
+            .join(games, games.c.id == seats.c.game_id)
+            .group_by(spoke.c.id)
+        )
+        alone = (
+            select(submissions.c.id, func.sum(listens.c.seconds))
+            .join(listens, listens.c.player_id == submissions.c.player_id)
+            .where(chosen, listens.c.kind == "solo", listens.c.at >= submissions.c.arrived_at)
+            .group_by(submissions.c.id)
+        )
+        kept = select(submissions.c.id, submissions.c.seconds).where(chosen)
+        for submission, seconds in connection.execute(in_games.union_all(alone, kept)):
+            played[submission] += round(seconds)
+    return played
+
+
+def page(connection: Connection, number: int) -> Page:
+    return page_of(connection, _payments(), number)
+
+
+def everyone(connection: Connection) -> list[Row[Any]]:
+    return list(connection.execute(_payments()))
+
+
+def detach(connection: Connection, player: int, needed_seconds: float) -> None:
+    """For a withdrawal. Someone who has earned their pay stays on the list, with no link to anything they did."""
+    theirs = submissions.c.player_id == player
+    rows = connection.execute(select(submissions).where(theirs)).all()
+    played = seconds_played(connection, [row.id for row in rows])
+    for row in rows:
+        if standing(row.state, played[row.id], needed_seconds) == COMPLETED:
+            change(connection, row.id, player_id=None, state=COMPLETED, seconds=played[row.id])
+    connection.execute(submissions.delete().where(theirs))
+
+
+def standing(state: str, seconds: float, needed_seconds: float) -> str:
+    """Playing for the set time completes a submission, whether or not the person came back for the code."""
+    return COMPLETED if state == PLAYING and seconds >= needed_seconds else state
+
+
+def erase_all(connection: Connection) -> int:
+    """Once everyone is paid, nothing needs the ids."""
+    return connection.execute(submissions.delete()).rowcount
+
+
+def _payments() -> Select[Any]:
+    figures = player_figures.c
+    return (
+        select(submissions, players.c.excluded, figures.words, figures.checked, figures.correct)
+        .outerjoin(players, players.c.id == submissions.c.player_id)
+        .outerjoin(player_figures, figures.player_id == submissions.c.player_id)
+        .order_by(submissions.c.id.desc())
+    )
