@@ -7,5 +7,6 @@ Views run in real threads, so they may block on the database or on a password ha
 BLUEPRINTS = [
     "audio",
     "health",
+    "completion",
     # blueprints
 ]
