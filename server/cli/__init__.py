@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": ("demo", "Serve a ready collection of generated music."),
     "serve": ("serve", "Run the web server and the worker."),
     "status": ("status", "Count clips, players, labels and suggestions."),
+    "import": ("imports", "Bring in audio, or a table of clips, tags, features or votes."),
     # commands
 }
 
