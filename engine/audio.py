@@ -4,16 +4,22 @@ Only the demuxers of real audio containers may run, so a playlist, a concat scri
 as audio is refused before it can name another file or an address. Nothing here imports librosa or scikit-learn.
 """
 
+import math
 import os
 from collections.abc import Iterator
-from itertools import chain, groupby
+from contextlib import suppress
+from functools import partial, reduce
+from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from av.audio.frame import format_dtypes
 from av.container import InputContainer
 from numpy.typing import NDArray
+
+from earmark.engine.resampling import resample
 
 RATE = 22_050
 """Samples a second of everything that `decode` returns: the rate of Ness's features."""
@@ -25,9 +31,14 @@ _DEMUXERS = "mp3,flac,ogg,wav,w64,aiff,mov,asf,aac,matroska,caf,au,wv,ape,tta,mp
 # Lossy decoders need the frames before the first one wanted (MP3's bit reservoir, overlapping transforms).
 _PREROLL_SECONDS = 0.5
 # Frames are resampled in runs of about this many samples: one call a frame would cost as much as the resampling.
-_RUN_SAMPLES = 1 << 16
+_RUN_SAMPLES = 1 << 17
+_TURN_PACKETS = 32
+# The first and last packets are decoded singly: they carry the start time and the encoder's padding to be cut.
+_EDGE_PACKETS = 4
 # Floating-point files can hold any number; anything this far beyond full scale is damage, not sound.
 _LOUDEST = 8.0
+# A header that claims a rate of a few hertz would make a small file swell to gigabytes.
+_LOWEST_RATE, _HIGHEST_RATE = 1000, 3_072_000
 
 
 class AudioError(ValueError):
@@ -68,14 +79,35 @@ def open_audio(path: AudioPath) -> InputContainer:
 
 def read_frames(container: InputContainer) -> Iterator[av.AudioFrame]:
     """The first audio stream's frames from the current position. Damaged packets are skipped; a cut ends it."""
-    try:
-        for packet in container.demux(container.streams.audio[0]):
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:
-                continue
-    except av.FFmpegError:
-        return
+    decoder = container.streams.audio[0].codec_context
+    packets = _packets(container)
+    waiting: list[av.Packet[Any]] = list(islice(packets, 2 * _EDGE_PACKETS))
+    yield from _decoded(decoder, waiting[:_EDGE_PACKETS])
+    del waiting[:_EDGE_PACKETS]
+    # Demuxing, decoding and the caller's work each take a turn of many packets, which keeps their code in the cache.
+    while more := list(islice(packets, _TURN_PACKETS)):
+        waiting += more
+        turn, waiting = waiting[:-_EDGE_PACKETS], waiting[-_EDGE_PACKETS:]
+        frames = None
+        if decoder.name == "mp3float":
+            # This decoder finds the frames in a joined packet by itself, which saves a call for each.
+            with suppress(av.FFmpegError):
+                frames = decoder.decode(av.Packet(b"".join(turn)))
+        yield from frames or _decoded(decoder, turn)
+    yield from _decoded(decoder, waiting)
+
+
+def _decoded(decoder: av.AudioCodecContext, packets: "list[av.Packet[Any]]") -> list[av.AudioFrame]:
+    frames: list[av.AudioFrame] = []
+    for packet in packets:
+        with suppress(av.FFmpegError):
+            frames += decoder.decode(packet)
+    return frames
+
+
+def _packets(container: InputContainer) -> Iterator[Any]:
+    with suppress(av.FFmpegError):
+        yield from container.demux(container.streams.audio[0])
 
 
 def decode(path: AudioPath, *, start: float = 0.0, seconds: float | None = None) -> Samples:
@@ -83,15 +115,15 @@ def decode(path: AudioPath, *, start: float = 0.0, seconds: float | None = None)
 
     A file that is cut short or partly damaged gives what can be read. One that gives nothing raises `AudioError`.
     """
-    return np.asarray(_decode(path, start, seconds, RATE, "mono")[0])
+    return np.asarray(_decode(path, start, seconds, RATE, 1)[:, 0])
 
 
 def decode_stereo(path: AudioPath, *, start: float = 0.0, seconds: float | None = None, rate: int = 44_100) -> Samples:
     """As `decode`, but of shape (2, samples), for listening. Mono is doubled; more than two channels are averaged."""
-    return _decode(path, start, seconds, rate, "stereo")
+    return np.ascontiguousarray(_decode(path, start, seconds, rate, 2).T)
 
 
-def _decode(path: AudioPath, start: float, seconds: float | None, rate: int, layout: str) -> Samples:
+def _decode(path: AudioPath, start: float, seconds: float | None, rate: int, channels: int) -> Samples:
     wanted = None if seconds is None else round(seconds * rate)
     with open_audio(path) as container:
         stream = container.streams.audio[0]
@@ -104,12 +136,13 @@ def _decode(path: AudioPath, start: float, seconds: float | None, rate: int, lay
         position = first.time - origin if sought and first.time is not None else 0.0
         skip = max(0, round((start - position) * rate))
         # A little more than is wanted, so that the resampler's edge falls outside the result.
-        until = None if seconds is None else skip / rate + seconds + 0.01
+        until = math.inf if seconds is None else skip / rate + seconds + 0.01
         try:
-            parts = list(_resampled(_runs(first, frames, until), rate, layout))
+            with np.errstate(all="ignore"):
+                parts = list(_resampled(_runs(chain([first], frames), until), rate, channels))
         except (av.FFmpegError, ValueError) as error:
-            raise AudioError(path, "its sample format or channel layout is not supported") from error
-    samples = np.hstack(parts)[:, skip:][:, :wanted] if parts else np.empty(0, np.float32)
+            raise AudioError(path, "its sample rate, format or channel layout is not supported") from error
+    samples = np.concatenate(parts)[skip:][:wanted] if parts else np.empty(0, np.float32)
     if not samples.size:
         raise AudioError(path, f"no audio after {start:g} s" if start else "no audio could be decoded")
     if not (samples.min() >= -_LOUDEST and samples.max() <= _LOUDEST):
@@ -126,55 +159,51 @@ def _seek(container: InputContainer, time: float) -> bool:
     return True
 
 
-def _runs(frame: av.AudioFrame | None, rest: Iterator[av.AudioFrame], until: float | None) -> Iterator[av.AudioFrame]:
-    """Join frames into long ones, up to `until` seconds. A change of rate or layout starts a new run."""
-    elapsed = 0.0
-    while frame is not None and (until is None or elapsed < until):
-        fifo = av.AudioFifo()
-        rate = frame.sample_rate
-        room = _RUN_SAMPLES if until is None else min(_RUN_SAMPLES, (until - elapsed) * rate)
-        while frame is not None and fifo.samples < room:
-            frame.pts = None
-            try:
-                fifo.write(frame)
-            except ValueError:
-                if not fifo.samples:
-                    raise
-                break
-            frame = next(rest, None)
-        if (run := fifo.read()) is not None:
-            elapsed += run.samples / rate
+def _runs(frames: Iterator[av.AudioFrame], until: float) -> Iterator[av.AudioFrame]:
+    """Join frames into long ones, up to `until` seconds. A change of rate, format or layout starts a new run."""
+    fifo, due = av.AudioFifo(), 0.0
+    for frame in frames:
+        frame.pts = None
+        try:
+            fifo.write(frame)
+        except ValueError:
+            if (run := fifo.read()) is not None:
+                until -= run.samples / run.sample_rate
+                yield run
+            fifo, due = av.AudioFifo(), 0.0
+            fifo.write(frame)
+        due = due or min(_RUN_SAMPLES, until * frame.sample_rate)
+        if fifo.samples >= due and (run := fifo.read()) is not None:
+            until, due = until - run.samples / run.sample_rate, 0.0
             yield run
+            if until <= 0:
+                return
+    if (run := fifo.read()) is not None:
+        yield run
 
 
-def _resampled(runs: Iterator[av.AudioFrame], rate: int, layout: str) -> Iterator[Samples]:
-    for _, same_rate in groupby(runs, key=lambda run: run.sample_rate):
-        resampler = av.AudioResampler(format="fltp", layout=layout, rate=rate)
-        for run in chain(same_rate, [None]):
-            for frame in resampler.resample(None if run is None else _mixed(run, layout)):
-                yield np.asarray(frame.to_ndarray(), dtype=np.float32)
+def _resampled(runs: Iterator[av.AudioFrame], rate: int, channels: int) -> Iterator[Samples]:
+    """Pieces of shape (samples, channels)."""
+    for source_rate, same_rate in groupby(runs, key=lambda run: run.sample_rate):
+        if not _LOWEST_RATE <= source_rate <= _HIGHEST_RATE:
+            raise ValueError("no such sample rate")
+        yield from resample((_mixed(run, channels) for run in same_rate), source_rate, rate, channels)
 
 
-def _mixed(run: av.AudioFrame, layout: str) -> av.AudioFrame:
-    """As floats in mono or stereo. FFmpeg's own downmix is 3 dB louder for stereo, and needs a known layout."""
-    kind = np.dtype(format_dtypes[run.format.name])
-    channels = run.layout.nb_channels
+def _mixed(run: av.AudioFrame, channels: int) -> Samples:
+    """As floats in one or two channels. FFmpeg's own downmix is 3 dB louder for stereo, and needs a known layout."""
+    kind, count = np.dtype(format_dtypes[run.format.name]), run.layout.nb_channels
+    buffers: tuple[Any, ...] = run.planes
     if run.format.is_planar:
-        planes = [np.frombuffer(plane, kind, run.samples) for plane in run.planes]
+        planes = [np.frombuffer(buffer, kind, run.samples) for buffer in buffers]
     else:
-        planes = list(np.frombuffer(run.planes[0], kind, run.samples * channels).reshape(-1, channels).T)
+        planes = list(np.frombuffer(buffers[0], kind, run.samples * count).reshape(-1, count).T)
     full_scale = 1 if kind.kind == "f" else 2 ** (8 * kind.itemsize - 1)
-    with np.errstate(all="ignore"):
-        if layout == "stereo" and channels == 2:
-            mixed = np.array(planes, np.float32) / full_scale
-        else:
-            mixed = planes[0].astype(np.float32)
-            for plane in planes[1:]:
-                mixed += plane
-            mixed *= 1 / (channels * full_scale)
-            mixed = np.array([mixed, mixed]) if layout == "stereo" else mixed[None]
+    if channels == count == 2:
+        mixed = np.stack(planes, axis=1, dtype=np.float32) / np.float32(full_scale)
+    else:
+        total = reduce(partial(np.add, dtype=np.float32), planes)
+        mixed = np.multiply(total, 1 / (count * full_scale), dtype=np.float32)[:, None]
     if kind.kind == "u":
         mixed -= 1
-    frame = av.AudioFrame.from_ndarray(mixed, format="fltp", layout=layout)
-    frame.sample_rate = run.sample_rate
-    return frame
+    return mixed if mixed.shape[1] == channels else mixed.repeat(channels, axis=1)

@@ -1,56 +1,63 @@
 """Ness et al. (2009), section 3.2: 16 features a frame, a texture window, 64 numbers a clip."""
 
+from functools import cache
+
 import numpy as np
 
 from earmark.engine.arrays import Floats
-from earmark.engine.features.spectra import SHORT, TINY, cosine_bank, frequencies, mel_bank, moments
+from earmark.engine.features.spectra import DECIBELS, SHORT, TINY, cosine_bank, frequencies, mel_power, moments
 
 TEXTURE_FRAMES = 40
 ROLLOFF_SHARE = 0.85
 MFCCS = 13
+_BLOCK = 16
+_RANGE = 80 / DECIBELS  # librosa's floor below the loudest band
 
 
 def frame_features(spectrum: Floats) -> Floats:
     """Centroid and roll-off in hertz, flux and 13 MFCCs, (frames, 16), from magnitudes that do not overlap."""
-    hertz = frequencies(SHORT)
-    total = spectrum @ np.ones_like(hertz)
-    power = np.square(spectrum)
-    norm = np.sqrt(power @ np.ones_like(hertz))
+    features = np.zeros((len(spectrum), 3 + MFCCS), np.float32)
+    sums = spectrum @ _sums_bank()
+    features[:, 0] = sums[:, -1] / np.maximum(sums[:, -2], TINY)
+    features[:, 1] = _rolloff(spectrum, sums[:, :-2], ROLLOFF_SHARE * sums[:, -2])
+
     # Flux is the distance between successive spectra of unit length, here from their inner product.
+    norm = np.sqrt(np.vecdot(spectrum, spectrum))
     unit = (norm > TINY).astype(np.float32)
-    overlap = np.einsum("ij,ij->i", spectrum[1:], spectrum[:-1]) / np.maximum(norm[1:] * norm[:-1], TINY**2)
-    flux = np.sqrt(np.maximum(unit[1:] + unit[:-1] - 2 * overlap, 0))
-    decibels = 10 * np.log10(np.maximum(power @ mel_bank(), TINY))
-    np.maximum(decibels, decibels.max() - 80, out=decibels)
-    return np.column_stack(
-        [
-            spectrum @ hertz / np.maximum(total, TINY),
-            hertz[rolloff_bins(spectrum, ROLLOFF_SHARE * total)],
-            np.concatenate([np.zeros(1, np.float32), flux]),
-            decibels @ cosine_bank(MFCCS),
-        ]
+    overlap = np.vecdot(spectrum[1:], spectrum[:-1]) / np.maximum(norm[1:] * norm[:-1], TINY**2)
+    features[1:, 2] = np.sqrt(np.maximum(unit[1:] + unit[:-1] - 2 * overlap, 0))
+
+    logs = np.log(np.maximum(mel_power(spectrum), TINY))
+    features[:, 3:] = np.maximum(logs, logs.max() - _RANGE, out=logs) @ (DECIBELS * cosine_bank(MFCCS))
+    return features
+
+
+@cache
+def _sums_bank() -> Floats:
+    """Columns that sum a spectrum below each block of bins; then over all bins; then weighted by frequency."""
+    hertz = frequencies(SHORT)
+    below = np.arange(len(hertz))[:, None] < np.arange(0, len(hertz) - 1, _BLOCK)
+    return np.column_stack([below, np.ones_like(hertz), hertz])
+
+
+def _rolloff(spectrum: Floats, below: Floats, goal: Floats) -> Floats:
+    """Where each frame's running sum reaches its goal. Finding the block first saves most of the running sum."""
+    frames = np.arange(len(spectrum))
+    block = np.maximum((below < goal[:, None]).sum(axis=1) - 1, 0)
+    running = spectrum[:, :-1].reshape(len(spectrum), -1, _BLOCK)[frames, block] @ np.tri(_BLOCK, dtype=np.float32).T
+    return np.asarray(
+        frequencies(SHORT)[_BLOCK * block + (running < (goal - below[frames, block])[:, None]).sum(axis=1)]
     )
-
-
-def rolloff_bins(spectrum: Floats, goal: Floats) -> np.ndarray:
-    """The first bin at which each frame's running sum reaches its goal.
-
-    Finding the block of 16 bins first, by a matrix product, saves a running sum over the whole spectrogram.
-    """
-    bins, frames = spectrum.shape[1], np.arange(len(spectrum))
-    before = spectrum @ (np.arange(bins)[:, None] < np.arange(0, bins - 1, 16)).astype(np.float32)
-    block = np.maximum((before < goal[:, None]).sum(axis=1) - 1, 0)
-    running = spectrum[:, :-1].reshape(len(spectrum), -1, 16)[frames, block].cumsum(axis=1)
-    return np.asarray(16 * block + (running < (goal - before[frames, block])[:, None]).sum(axis=1))
 
 
 def summarise(frames: Floats) -> Floats:
     """Equations 1 and 2, the running mean and deviation, then the mean and deviation of those over the clip."""
     width = min(TEXTURE_FRAMES, len(frames))
-    centre = frames.mean(axis=0, dtype=np.float64)
-    centred = frames - centre
-    sums = np.zeros((len(frames) + 1, 2 * frames.shape[1]))
-    np.cumsum(np.hstack([centred, centred**2]), axis=0, out=sums[1:])
-    mean, square = np.hsplit((sums[width:] - sums[:-width]) / width, 2)
-    texture = np.hstack([mean + centre, np.sqrt(np.maximum(square - mean**2, 0))])
-    return moments(texture).astype(np.float32)
+    series = np.array(frames.T, np.float64, order="C")
+    centre = series.mean(axis=1, keepdims=True)
+    series -= centre
+    sums = np.zeros((2, len(series), len(frames) + 1))
+    np.cumsum(series, axis=1, out=sums[0, :, 1:])
+    np.cumsum(series**2, axis=1, out=sums[1, :, 1:])
+    mean, square = (sums[:, :, width:] - sums[:, :, :-width]) / width
+    return moments(np.vstack([mean + centre, np.sqrt(np.maximum(square - mean**2, 0))]).T).astype(np.float32)

@@ -19,19 +19,21 @@ LONG = 2048
 SHORT_FRAME_RATE = RATE / (SHORT // 2)
 MEL_BANDS = 40
 TINY = np.float32(1e-10)
+DECIBELS = np.float32(10 / np.log(10))
+"""Times the natural logarithm of a power, which numpy computes faster than the decimal one."""
 
 Named = dict[str, Floats]
 """Groups of descriptors by name."""
 
 
-def magnitudes(samples: Samples, *, window: int, hop: int) -> Floats:
-    """The magnitude of the short-time Fourier transform under a periodic Hann window."""
+def magnitudes(samples: Samples, *, window: int, hop: int, bins: int | None = None) -> Floats:
+    """The magnitude of the short-time Fourier transform under a periodic Hann window, in its first `bins`."""
     frames = sliding_window_view(samples, window)[::hop]
     taper = np.hanning(window + 1)[:-1].astype(np.float32)
-    result = np.empty((len(frames), window // 2 + 1), np.float32)
+    result = np.empty((len(frames), bins or window // 2 + 1), np.float32)
     # Batches that fit the processor's cache are twice as fast as one transform of the whole clip.
     for rows in batches(len(frames), 32_768 // window):
-        np.abs(scipy.fft.rfft(frames[rows] * taper, overwrite_x=True), out=result[rows])
+        np.abs(scipy.fft.rfft(frames[rows] * taper, overwrite_x=True)[:, :bins], out=result[rows])
     return result
 
 
@@ -49,6 +51,14 @@ def mel_bank() -> Floats:
     return np.ascontiguousarray(mel(sr=RATE, n_fft=SHORT, n_mels=MEL_BANDS).T, dtype=np.float32)
 
 
+def mel_power(spectrum: Floats) -> Floats:
+    """Mel bands from short magnitudes."""
+    power = np.empty((len(spectrum), MEL_BANDS), np.float32)
+    for rows in batches(len(spectrum), 96):
+        np.matmul(np.square(spectrum[rows]), mel_bank(), out=power[rows])
+    return power
+
+
 @cache
 def cosine_bank(count: int) -> Floats:
     """The first `count` vectors of the orthonormal DCT that turns log mel bands into MFCCs, (bands, count)."""
@@ -63,12 +73,14 @@ def band_means(axis: Floats, edges: tuple[float, ...]) -> Floats:
 
 def moments(series: Floats) -> Floats:
     """The mean, then the standard deviation, of each column."""
-    return np.concatenate([series.mean(axis=0), series.std(axis=0)])
+    rows = np.ascontiguousarray(series.T)
+    return np.concatenate([rows.mean(axis=1), rows.std(axis=1)])
 
 
 def percentiles(series: Floats, shares: tuple[float, ...]) -> Floats:
     """Order statistics of each column, (shares, columns)."""
-    ordered = np.sort(np.ascontiguousarray(series.T), axis=1)
+    ordered = np.array(series.T, order="C")
+    ordered.sort(axis=1)
     return ordered[:, [round(share * (len(series) - 1)) for share in shares]].T
 
 
@@ -87,19 +99,19 @@ class Spectra:
     @cached_property
     def mel(self) -> Floats:
         """Mel band power."""
-        return (np.square(self.raw) @ mel_bank()) / self.level**2
+        power = mel_power(self.raw)
+        power /= self.level**2
+        return power
 
     @cached_property
     def log_mel(self) -> Floats:
         """Mel bands in decibels, with a floor that hides what lossy codecs change."""
-        return 10 * np.log10(self.mel + np.float32(1e-4))
-
-    @cached_property
-    def long(self) -> Floats:
-        """Long magnitudes up to 8 kHz, overlapping by half. Above that, codecs differ more than music does."""
-        return magnitudes(self.samples, window=LONG, hop=LONG // 2)[:, :744] / self.level
+        return np.asarray(DECIBELS * np.log(self.mel + np.float32(1e-4)))
 
     @cached_property
     def log_long(self) -> Floats:
-        """The natural logarithm of `long`, with a floor."""
-        return np.log(self.long + np.float32(0.03))
+        """Logarithms of long magnitudes, overlapping by half, up to 8 kHz: above that, codecs differ more than music."""
+        spectrum = magnitudes(self.samples, window=LONG, hop=LONG // 2, bins=744)
+        spectrum /= self.level
+        spectrum += 0.03
+        return np.log(spectrum, out=spectrum)

@@ -1,5 +1,6 @@
 """What a clip sounds like: the spectrum's shape, how peaked it is, and how both move."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -29,8 +30,7 @@ def describe_timbre(spectra: Spectra) -> Named:
     low, middle, high = percentiles(bands, (0.1, 0.5, 0.95))
     return {
         "level": np.log(spectra.level)[None],
-        "mfcc_mean": cepstra.mean(axis=0),
-        "mfcc_deviation": cepstra.std(axis=0),
+        "mfcc": moments(cepstra),
         "mfcc_change": np.abs(cepstra[4:] - cepstra[:-4]).mean(axis=0),
         "band_level": np.concatenate([middle, high]),
         "band_range": np.concatenate([middle - low, high - middle]),
@@ -84,19 +84,27 @@ def _contrast(spectra: Spectra) -> Floats:
 def _partials(spectra: Spectra) -> Named:
     """How long partials last, and how much they glide: a piano's stand still, a voice's or a violin's move."""
     level = spectra.log_long
-    fine = 2 * level[:, 3:-3] - level[:, :-6] - level[:, 6:]
+    fine = level[:, 3:-3] - level[:, :-6]
+    fine += level[:, 3:-3]
+    fine -= level[:, 6:]
     np.maximum(fine, 0, out=fine)
-    bands = band_means(frequencies(LONG)[3 : level.shape[1] - 3], _OCTAVES)
-    mean, power = fine @ bands, np.square(fine) @ bands
-    deviation = np.sqrt(np.maximum(power - mean**2, 0)) + 0.02
+    octaves = [fine[:, low:high] for low, high in pairwise(np.searchsorted(frequencies(LONG)[3:], _OCTAVES))]
+    widths = np.array([octave.shape[1] for octave in octaves], np.float32)
 
-    def likeness(product: Floats, lag: int) -> Floats:
+    def by_octave(product: Callable[[Floats], Floats]) -> Floats:
+        return np.column_stack([product(octave) for octave in octaves]) / widths
+
+    mean = by_octave(lambda bins: bins @ np.ones(bins.shape[1], np.float32))
+    deviation = np.sqrt(np.maximum(by_octave(lambda bins: np.vecdot(bins, bins)) - mean**2, 0)) + 0.02
+
+    def likeness(lag: int) -> Floats:
+        product = by_octave(lambda bins: np.vecdot(bins[lag:], bins[:-lag]))
         return np.asarray((product - mean[lag:] * mean[:-lag]) / (deviation[lag:] * deviation[:-lag]))
 
-    steady = {lag: likeness((fine[lag:] * fine[:-lag]) @ bands, lag) for lag in (1, 3, 8)}
-    up = (fine[1:, 1:] * fine[:-1, :-1]) @ bands[1:]
-    down = (fine[1:, :-1] * fine[:-1, 1:]) @ bands[1:]
-    glide = np.abs(up - down) / (deviation[1:] * deviation[:-1])
+    steady = {lag: likeness(lag) for lag in (1, 3, 8)}
+    # A frame that is more like the last one moved up a bin than moved down, or the reverse, is gliding.
+    drift = by_octave(lambda bins: np.vecdot(bins[1:, 1:], bins[:-1, :-1]) - np.vecdot(bins[1:, :-1], bins[:-1, 1:]))
+    glide = np.abs(drift) / (deviation[1:] * deviation[:-1])
     return {
         "partial_strength": moments(deviation),
         "partial_life": np.concatenate([moments(steady[1]), steady[3].mean(axis=0), steady[8].mean(axis=0)]),

@@ -64,7 +64,7 @@ def _notes(spectra: Spectra) -> tuple[Floats, Floats]:
 
 def _key_strength(profile: Floats, template: tuple[float, ...]) -> float:
     """The best correlation of a pitch-class profile with the template over all twelve tonics."""
-    keys = np.array([np.roll(template, tonic) for tonic in range(12)]) - np.mean(template)
+    keys = np.array(template)[np.arange(12) - np.arange(12)[:, None]] - np.mean(template)
     centred = profile - profile.mean()
     return float((keys @ centred).max() / (np.linalg.norm(keys[0]) * np.linalg.norm(centred) + 1e-6))
 
