@@ -14,6 +14,7 @@ COMMANDS = {
     "serve": ("serve", "Run the web server and the worker."),
     "status": ("status", "Count clips, players, labels and suggestions."),
     "import": ("imports", "Bring in audio, or a table of clips, tags, features or votes."),
+    "work": ("work", "Run a worker by itself, on this machine or another."),
     # commands
 }
 
