@@ -27,6 +27,13 @@ class Offer(Tagged, frozen=True):
     replay: bool = False  # the stand-in, if there is one, speaks from a recording
 
 
+class Join(Tagged, frozen=True):
+    """A person takes over from the stand-in of a game that began alone. The clock starts afresh."""
+
+    player: int
+    same_address: bool = False
+
+
 class Tick(Tagged, frozen=True):
     """Time has reached `due(game)`."""
 
@@ -67,7 +74,7 @@ class Say(Move, frozen=True):
 
 
 class Guess(Move, frozen=True):
-    guess: Literal["same", "different"]
+    guess: Literal["same", "different", "unsure"]  # a stand-in is unsure when nothing typed means anything to it
 
 
 class Pass(Move, frozen=True):
@@ -92,4 +99,4 @@ class Leave(Move, frozen=True):
 
 
 AnyMove = Hear | Fail | Say | Guess | Pass | Answer | Pick | Next | Leave
-Command = Start | Offer | Tick | Away | Back | Resume | AnyMove
+Command = Start | Offer | Join | Tick | Away | Back | Resume | AnyMove

@@ -39,6 +39,8 @@ def play(round: Round, move: Move, now: float) -> Hand:
 
 
 def _say(hand: Hand, partner: Hand, move: Say, now: float) -> Hand:
+    if not move.tag:  # in the log, the words of someone who has withdrawn
+        return replace(hand, acted_at=now)
     if any(said.tag == move.tag for said in hand.said):
         raise Refused("repeated", f"You have already described “{move.tag}”.")
     if len(hand.said) >= MOST_TAGS:

@@ -10,11 +10,12 @@ The clock stands while a round is loading, and runs otherwise. Each function app
 from msgspec.structs import replace
 
 from earmark.game import rules
+from earmark.game.commands import Join
 from earmark.game.events import Event, GameEnded, Parted, Parting, PlaybackFailed
 from earmark.game.evidence import Company, Outcome
 from earmark.game.harvest import harvest, tallied
 from earmark.game.scoring import judge
-from earmark.game.state import Game, Hand, Round, put
+from earmark.game.state import Game, Hand, Round, Seat, put
 
 
 def open_next(game: Game, now: float, events: list[Event]) -> Game:
@@ -88,6 +89,14 @@ def part(game: Game, index: int, parting: Parting, now: float, events: list[Even
         game = replace(game, round=None)
     game = replace(_vacate(game, index, parting, events), upcoming=None)
     return game if game.people else end_game(game, now, events)
+
+
+def join(game: Game, newcomer: Join, now: float, events: list[Event]) -> Game:
+    if game.round and game.round.phase == "playing":
+        game = reveal(game, game.round, now, events, "unfinished")
+    seats = (game.seats[0], Seat(newcomer.player))
+    game = replace(game, seats=seats, same_address=newcomer.same_address, round=None, upcoming=None)
+    return replace(game, clock=game.rules.game_seconds, running_since=None)
 
 
 def end_game(game: Game, now: float, events: list[Event]) -> Game:

@@ -1,6 +1,7 @@
 """Who won a finished round, and the points."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from earmark.game.deal import Question
 from earmark.game.evidence import Outcome
@@ -52,7 +53,7 @@ def missed(question: Question, answer: str) -> bool:
     return question.known is not None and answer == ("no" if question.known else "yes")
 
 
-def machine_answer(question: Question) -> str:
+def machine_answer(question: Question) -> Literal["yes", "no"]:
     """What the machine says in place of a partner."""
     return "yes" if (question.probability >= 0.5 if question.known is None else question.known) else "no"
 

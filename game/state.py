@@ -99,6 +99,11 @@ class Game(Struct, frozen=True):
         return self.seats[0].person is not None and self.seats[1].person is not None
 
     @property
+    def has_room(self) -> bool:
+        """Its player began alone, is still there, and could be joined by a person."""
+        return self.seats[1].player is None and not self.over and self.seats[0].away_since is None
+
+    @property
     def wants_deal(self) -> bool:
         return not self.over and self.upcoming is None
 

@@ -7,10 +7,10 @@ that changes nothing returns the very same game, and need not be logged.
 from msgspec.structs import replace
 
 from earmark.game import timing
-from earmark.game.commands import Away, Back, Command, Fail, Hear, Leave, Move, Next, Offer, Resume, Start, Tick
+from earmark.game.commands import Away, Back, Command, Fail, Hear, Join, Leave, Move, Next, Offer, Resume, Start, Tick
 from earmark.game.events import Event
 from earmark.game.hand import play
-from earmark.game.round import begin, open_next, part, reveal, void
+from earmark.game.round import begin, join, open_next, part, reveal, void
 from earmark.game.rules import REMEMBERED_MOVES, Refused
 from earmark.game.state import Game, Hand, Round, Seat, put
 
@@ -35,6 +35,8 @@ def step(game: Game, command: Command, now: float) -> tuple[Game, list[Event]]:
             game = replace(game, upcoming=command)
             if game.round is None:
                 game = open_next(game, now, events)
+        case Join() if game.has_room and command.player != game.seats[0].player:
+            game = join(game, command, now, events)
         case Away() | Back():
             seat, away = game.seats[command.seat], isinstance(command, Away)
             if seat.person is not None and away != (seat.away_since is not None):

@@ -18,7 +18,7 @@ from earmark.server.errors import InputError
 from earmark.server.live.stock import Stock
 from earmark.server.locations import STATIC, TEMPLATES
 from earmark.server.runtime import Offload, call_directly
-from earmark.server.store import Campaign, settings
+from earmark.server.store import Campaign, players, settings
 from earmark.server.store.database import Conflict, StoreUnavailable
 from earmark.server.tickets import Tickets
 from earmark.server.web import visit
@@ -83,7 +83,7 @@ def create_site(campaign: Campaign, offload: Offload = call_directly, stock: Sto
 
     def recognise(cookie: dict[str, Any]) -> tuple[Any, Any]:
         with campaign.db.read() as connection:
-            return settings.load(connection), visit.identify(connection, cookie)
+            return settings.load(connection), players.identify(connection, cookie)
 
     @site.before_request
     def receive() -> None:

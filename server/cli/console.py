@@ -1,6 +1,7 @@
 """What commands share: the campaign that `--data` names, `--json`, and a progress bar on standard error."""
 
 import json
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,3 +46,10 @@ def progress_bar(description: str, unit: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield show
+
+
+def start_logging() -> None:
+    level = os.environ.get("EARMARK_LOG", "warning").upper()
+    if level not in logging.getLevelNamesMapping():
+        raise InputError("EARMARK_LOG must be debug, info, warning or error.")
+    logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -1,9 +1,15 @@
 """What games need from the database, kept in memory: the settings, the vocabulary and the deck."""
 
 import random
+import threading
 from collections import Counter
+from collections.abc import Sequence
 
+from earmark.game.categories import COMMON
+from earmark.game.deal import Deal, Kind
 from earmark.game.dealing import Dealer
+from earmark.game.deck import Deck, Listener
+from earmark.game.partner import Lexicon, lexicon_of
 from earmark.game.rules import Rules
 from earmark.game.tags import Vocabulary
 from earmark.server.store import Campaign, decks, revisions, settings, vocabulary
@@ -12,11 +18,14 @@ from earmark.server.store import Campaign, decks, revisions, settings, vocabular
 class Stock:
     settings: settings.Settings
     vocabulary: Vocabulary
-    dealer: Dealer
+    deck: Deck
+    lexicon: Lexicon
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._loaded: dict[str, object] = {}
+        self._dealer: Dealer | None = None
+        self._dealing = threading.Lock()  # the solo page deals from its threads; a deal takes microseconds
         self.revisions: Counter[str] = Counter()
         self.refresh()
 
@@ -24,13 +33,20 @@ class Stock:
     def rules(self) -> Rules:
         return Rules(self.settings.game_seconds, self.settings.verify_every, self.settings.bonus_rounds)
 
+    def deal(self, kind: Kind, listeners: Sequence[Listener]) -> Deal | None:
+        with self._dealing:
+            if self._dealer is None or self._dealer.deck is not self.deck:
+                # The system's generator: a player who could predict the next number could predict the deal.
+                self._dealer = Dealer(self.deck, random.SystemRandom(), self._dealer)
+            return self._dealer.deal(kind, listeners)
+
     def refresh(self) -> None:
         """Reload what has changed. It blocks; each attribute is replaced whole, so the loop may read meanwhile."""
         with self._campaign.db.read() as connection:
             now = revisions.current(connection)
             versions: dict[str, object] = {
                 "settings": now["settings"],
-                "vocabulary": (now["vocabulary"], now["settings"], now["model"]),
+                "vocabulary": (now["vocabulary"], now["settings"], now["moderation"], now["model"]),
                 "deck": decks.number(connection),
             }
             stale = {name for name, version in versions.items() if self._loaded.get(name) != version}
@@ -39,6 +55,6 @@ class Stock:
             if "vocabulary" in stale:
                 self.vocabulary = vocabulary.load(connection)
             if "deck" in stale:
-                # The system's generator: a player who could predict the next number could predict the deal.
-                self.dealer = Dealer(decks.load(connection), random.SystemRandom())
+                deck = decks.load(connection)
+                self.deck, self.lexicon = deck, lexicon_of(list(deck.cards.values()), COMMON)
         self._loaded, self.revisions = versions, now

@@ -87,5 +87,5 @@ def plain_errors() -> Iterator[None]:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `Database` issues its own BEGIN
     # secure_delete: a withdrawn person's words must not linger in free pages.
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "cache_size=-32000"):
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "cache_size=-32000"):
         connection.execute(f"PRAGMA {pragma}")

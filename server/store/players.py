@@ -58,6 +58,12 @@ def find(connection: Connection, player: int) -> Player | None:
     return Player(*row) if row else None
 
 
+def identify(connection: Connection, session: Mapping[str, Any]) -> Player | None:
+    """The player whom a session names, unless they have withdrawn or their sessions were ended."""
+    player = find(connection, session["player"]) if "player" in session else None
+    return player if player and player.epoch == session.get("epoch") else None
+
+
 def award(connection: Connection, points: Mapping[int, int], at: float) -> None:
     """Add to each player's total and to their score of the day."""
     rows = [{"who": who, "more": more} for who, more in sorted(points.items())]

@@ -1,15 +1,15 @@
 """The request in hand: its campaign, its settings, and who is asking."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from flask import abort, current_app, g, redirect, request, session
 
-
-from earmark.game.dealing import Dealer
-from earmark.server.store import Campaign, Connection, players
+from earmark.game.deal import Deal
+from earmark.game.deck import Listener
+from earmark.server.store import Campaign, players
 from earmark.server.store.players import Player
 from earmark.server.store.settings import Settings
 from earmark.server.web.throttle import throttle
@@ -38,10 +38,10 @@ def campaign() -> Campaign:
     return opened
 
 
-def dealer() -> Dealer:
-    """The dealer of the newest deck, which games deal from too."""
-    current: Dealer = current_app.extensions["stock"].dealer
-    return current
+def deal_verification(listener: Listener) -> Deal | None:
+    """A card of questions for one person, from the deck that games are dealt from too."""
+    deal: Deal | None = current_app.extensions["stock"].deal("verify", [listener])
+    return deal if deal and deal.kind == "verify" else None
 
 
 def settings() -> Settings:
@@ -53,11 +53,6 @@ def visitor() -> Player | None:
     """The guest, member or researcher whom the session names."""
     player: Player | None = g.player
     return player
-
-
-def identify(connection: Connection, cookie: Mapping[str, Any]) -> Player | None:
-    player = players.find(connection, cookie["player"]) if "player" in cookie else None
-    return player if player and player.epoch == cookie.get("epoch") else None
 
 
 def ensure_player() -> Player:

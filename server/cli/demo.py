@@ -1,0 +1,29 @@
+"""`earmark demo`."""
+
+import subprocess
+import sys
+from typing import Any
+
+import click
+
+from earmark.server.cli.console import open_campaign, progress_bar
+from earmark.server.cli.serve import serve, serving_options
+
+
+@click.command("demo")
+@serving_options
+@click.option("--prepare-only", is_flag=True, help="Make the collection and stop.")
+def command(prepare_only: bool, **options: Any) -> None:
+    """Serve a ready collection of generated music, kept in ./earmark-demo unless --data says otherwise."""
+    campaign = open_campaign(default="earmark-demo")
+    if prepare_only:
+        from earmark.server.library.demo import prepare
+
+        with progress_bar("Composing", "pieces") as progress:
+            prepare(campaign, progress)
+        return
+    # In a process of its own, so that the web process never holds the audio libraries.
+    itself = [sys.executable, "-P", "-m", "earmark.server.cli", "--data", str(campaign.folder), "demo"]
+    if status := subprocess.run([*itself, "--prepare-only"]).returncode:
+        raise click.exceptions.Exit(status)
+    serve(campaign, **options)

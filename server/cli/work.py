@@ -1,0 +1,30 @@
+"""`earmark work`."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+
+import click
+
+from earmark.server.cli.console import open_campaign, start_logging
+from earmark.server.jobs.worker import start_lanes
+
+
+@click.command("work")
+@click.option("--attached", is_flag=True, hidden=True, help="End when standard input does, as `serve` holds it.")
+def command(attached: bool) -> None:
+    """Run jobs: playable clips, labels, training, uploads and exports. `serve` starts one worker itself."""
+    start_logging()
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    if attached:
+        if hasattr(os, "nice"):
+            os.nice(10)  # games come first
+        threading.Thread(target=lambda: (os.read(sys.stdin.fileno(), 1), stop.set()), daemon=True).start()
+    start_lanes(open_campaign(), stop)
+    stop.wait()
+    logging.shutdown()
+    os._exit(0)  # a usual exit would wait for the running job's helper processes

@@ -1,0 +1,91 @@
+"""Delivery: events to players, and messages to the other nodes through Redis.
+
+Nothing here waits. What must cross the network is queued, in order, for `forward_next`. Redis may lose any of it;
+clients send again until they are answered.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import msgspec
+import socketio
+
+from earmark.server.live.messages import Message, Waits
+
+
+@dataclass(slots=True)
+class Line:
+    """A player's one connection."""
+
+    sid: str
+    player: int
+    address: str
+    cookie: dict[str, Any]
+    waits: Waits | None = None
+    last_partner: int | None = None
+    allowance: float = 0  # events that it may still send at once
+    counted_at: float = 0
+
+
+@dataclass
+class Post:
+    server: socketio.Server
+    redis_url: str | None
+    channel: str
+    receive: Callable[[Message], None] = field(init=False)
+    node: int = 0
+    lines: dict[int, Line] = field(default_factory=dict)  # by player
+
+    def __post_init__(self) -> None:
+        self._outbox = self.server.eio.create_queue()
+        if self.redis_url:
+            from redis import Redis
+
+            self._publisher = Redis.from_url(self.redis_url, socket_timeout=5)
+            self._subscriber = Redis.from_url(self.redis_url, socket_keepalive=True, socket_timeout=None)
+
+    def tell(self, player: int, event: str, data: Any) -> None:
+        if line := self.lines.get(player):
+            self.server.emit(event, data, to=line.sid, ignore_queue=True)
+        elif self.redis_url:
+            self._outbox.put(partial(self.server.emit, event, data, to=room(player)))
+
+    def hang_up(self, line: Line) -> None:
+        self.server.start_background_task(self.server.disconnect, line.sid, ignore_queue=True)
+
+    def supersede(self, player: int) -> None:
+        """Close the player's connection here, as they have opened another."""
+        if player in self.lines:
+            self.tell(player, "elsewhere", {})
+            self.hang_up(self.lines.pop(player))
+
+    def announce(self, message: Message) -> None:
+        """To all nodes, this one included."""
+        self.publish(message)
+        self.receive(message)
+
+    def publish(self, message: Message) -> None:
+        """To the other nodes."""
+        if self.redis_url:
+            self._outbox.put(
+                partial(self._publisher.publish, self.channel, msgspec.msgpack.encode((self.node, message)))
+            )
+
+    def forward_next(self) -> None:
+        self._outbox.get()()
+
+    def listen(self) -> None:
+        """Receive the other nodes' messages until the connection to Redis breaks."""
+        decode = msgspec.msgpack.Decoder(tuple[int, Message]).decode
+        with self._subscriber.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+            subscription.subscribe(self.channel)
+            for item in subscription.listen():
+                sender, message = decode(item["data"])
+                if sender != self.node:
+                    self.receive(message)
+
+
+def room(player: int) -> str:
+    return f"player:{player}"

@@ -1,0 +1,181 @@
+"""The Socket.IO events: who may connect, who may play, and how much they may send.
+
+Handlers sit on the underlying Socket.IO server, without a Flask context each, and run in the order of a client's events.
+"""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from socketio.exceptions import ConnectionRefusedError as Unwanted
+
+from earmark.game.commands import AnyMove
+from earmark.game.deck import Listener
+from earmark.game.pairing import Waiter
+from earmark.server.live import messages, metrics
+from earmark.server.live.node import Node
+from earmark.server.live.post import Line, room
+from earmark.server.store import decks, games, players, settings
+from earmark.server.store.database import StoreUnavailable
+
+EVENTS_PER_SECOND = 10  # for each connection; nobody types that fast
+BURST = 60
+SPARE_LINES = 1.25  # connections for each seat: some players are reading, not playing
+
+LOBBY = {
+    "idle": "",
+    "waiting": "Looking for a partner.",
+    "empty": "There is no music to play yet. If some was just imported, it will be ready in a moment.",
+    "full": "The server is full. Please try again in a few minutes.",
+    "consent": "Please read and accept the consent form first.",
+    "invitation": "This campaign is by invitation only.",
+    "excluded": "You can no longer take part in this campaign.",
+}
+
+ReadCookie = Callable[[dict[str, Any]], Mapping[str, Any]]  # a WSGI environment's session
+
+
+class Play(msgspec.Struct):
+    friend: Annotated[str, msgspec.Meta(pattern=r"\A([A-Za-z0-9_-]{8,32})?\Z")] = ""
+
+
+class Standing(NamedTuple):
+    seated: bool
+    obstacle: str | None = None
+    listener: Listener | None = None
+
+
+class Sockets:
+    def __init__(self, node: Node, read_cookie: ReadCookie) -> None:
+        self._node, self._post, self._read_cookie = node, node.post, read_cookie
+        self._lines: dict[str, Line] = {}  # by sid
+        for event in ("connect", "disconnect", "play", "cancel", "move"):
+            node.post.server.on(event, getattr(self, event))
+        node.post.server.on("*", lambda _event, sid, *_: self._line(sid) and None)
+
+    def connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
+        cookie = dict(self._read_cookie(environ))
+        try:
+            standing = self._node.offload(self._standing, cookie, False)
+        except StoreUnavailable:
+            raise Unwanted("unavailable") from None
+        if standing is None:
+            raise Unwanted("unknown")
+        if not standing.seated and len(self._lines) >= SPARE_LINES * self._node.capacity + BURST:
+            metrics.TURNED_AWAY.inc()
+            raise Unwanted("full")
+        line = self._lines[sid] = Line(sid, cookie["player"], environ.get("REMOTE_ADDR", ""), cookie)
+        self._post.server.start_background_task(self._greet, line, standing.seated)  # once the handshake is sent
+
+    def disconnect(self, sid: str, _reason: object = None) -> None:
+        line = self._lines.pop(sid, None)
+        if line and self._post.lines.get(line.player) is line:
+            del self._post.lines[line.player]
+            self._post.announce(messages.Departed(line.player, self._post.node))
+
+    def play(self, sid: str, data: object = None, *_: object) -> None:
+        if not (line := self._line(sid)):
+            return
+        try:
+            friend = msgspec.convert(data or {}, Play).friend
+        except msgspec.ValidationError:
+            self._refuse(line, data, "That friend link is not complete.")
+            return
+        if line.waits and line.waits.waiter.friend == friend:
+            self._post.announce(line.waits)
+        elif self._node.available:
+            self._enter(line, friend)
+
+    def cancel(self, sid: str, *_: object) -> None:
+        if (line := self._line(sid)) and line.player not in self._node.hall.seated:
+            line.waits = None
+            self._post.announce(messages.StopsWaiting(line.player))
+            self._tell_lobby(line, "idle")
+
+    def move(self, sid: str, data: object = None, *_: object) -> None:
+        if not (line := self._line(sid)):
+            return
+        try:
+            move: AnyMove = msgspec.convert(data, AnyMove)
+        except msgspec.ValidationError as error:
+            self._refuse(line, data, f"Not a valid move: {str(error)[:200]}")
+            return
+        if line.player in self._node.hall.seated:
+            self._node.hall.move(line.player, move)
+        elif self._post.redis_url or self._node.hall.dropped or not self._node.available:
+            self._post.publish(messages.Moved(line.player, move))  # if nobody has the game yet, it is sent again
+        else:
+            self._post.tell(line.player, "refused", {"id": move.id, "reason": "late", "message": "The game is over."})
+
+    def _greet(self, line: Line, seated: bool) -> None:
+        if line.sid not in self._lines:
+            return
+        self._post.supersede(line.player)
+        self._post.lines[line.player] = line
+        if self._post.redis_url:
+            self._post.server.enter_room(line.sid, room(line.player))
+        self._post.announce(messages.StopsWaiting(line.player))
+        self._post.announce(messages.Arrived(line.player, self._post.node))
+        ended_meanwhile = not self._post.redis_url and not self._node.hall.dropped
+        if line.player not in self._node.hall.seated and (not seated or ended_meanwhile):
+            self._tell_lobby(line, "idle")
+
+    def _enter(self, line: Line, friend: str) -> None:
+        node, post = self._node, self._post
+        try:
+            standing = node.offload(self._standing, line.cookie, not node.full)
+        except StoreUnavailable:
+            return  # the client asks again
+        if post.lines.get(line.player) is not line:
+            return
+        if standing is None:
+            post.hang_up(line)
+        elif standing.seated or line.player in node.hall.seated:
+            post.announce(messages.Arrived(line.player, post.node))
+        elif standing.obstacle:
+            self._tell_lobby(line, standing.obstacle)
+        elif standing.listener is None or node.full:
+            metrics.TURNED_AWAY.inc()
+            self._tell_lobby(line, "full")
+        elif not node.stock.deck.cards:
+            self._tell_lobby(line, "empty")
+        else:
+            waiter = Waiter(line.player, node.hall.clock(), line.address, friend, line.last_partner)
+            line.waits = messages.Waits(waiter, standing.listener, post.node)
+            self._tell_lobby(line, "waiting")
+            post.announce(line.waits)
+
+    def _standing(self, cookie: Mapping[str, Any], for_play: bool) -> Standing | None:
+        with self._node.campaign.db.read() as connection:
+            if not (player := players.identify(connection, cookie)):
+                return None
+            seated = games.is_seated(connection, player.id)
+            if not for_play:
+                return Standing(seated)
+            return Standing(seated, player.obstacle(settings.load(connection)), decks.listener(connection, player))
+
+    def _line(self, sid: str) -> Line | None:
+        """The sender of an event, if it is a player's current connection and within its rate."""
+        line = self._lines.get(sid)
+        if line is None or self._post.lines.get(line.player) is not line:
+            return None
+        now = time.monotonic()
+        line.allowance = min(BURST, line.allowance + (now - line.counted_at) * EVENTS_PER_SECOND) - 1
+        line.counted_at = now
+        if line.allowance >= 0:
+            return line
+        message = f"Too fast: the limit is {EVENTS_PER_SECOND} messages a second."
+        self._post.tell(line.player, "refused", {"id": "", "reason": "rate", "message": message})
+        self.disconnect(sid)
+        self._post.hang_up(line)
+        return None
+
+    def _refuse(self, line: Line, data: object, message: str) -> None:
+        metrics.REFUSED.labels("malformed").inc()
+        sent = data.get("id") if isinstance(data, dict) else ""
+        answer = {"id": sent[:32] if isinstance(sent, str) else "", "reason": "malformed", "message": message}
+        self._post.tell(line.player, "refused", answer)
+
+    def _tell_lobby(self, line: Line, state: str) -> None:
+        self._post.tell(line.player, "lobby", {"state": state, "message": LOBBY[state]})
