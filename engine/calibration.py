@@ -53,7 +53,8 @@ def _newton(
     """Slopes and intercepts. With `share`, the slope that all are drawn toward is itself learnt."""
     target_sum, target_moment = targets.sum(axis=0, dtype=np.float64), np.einsum("ij,ij->j", targets, scores)
     slope = usual.copy()
-    intercept = logit(((target_sum + 0.5) / (len(targets) + 1)).astype(np.float32)) - slope / 3
+    intercept = logit(((target_sum + 0.5) / (len(targets) + 1)).astype(np.float32))
+    intercept -= slope / 3
     active = np.arange(len(slope))
     for _ in range(40):
         sums = np.zeros((5, len(active)))

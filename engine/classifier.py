@@ -49,7 +49,7 @@ class TagClassifier(ClassifierMixin, BaseEstimator):
         affinities = self.predict_proba(X)
         if self.exclusive_:
             return np.asarray(self.classes_[affinities.argmax(axis=1)])
-        return (affinities >= self.thresholds_).astype(np.int8)
+        return (affinities >= self.thresholds_).astype(np.int64)
 
     def _fit(self, features: Floats, labels: Floats, groups: Indices) -> Floats:
         """Train, and return a threshold for each tag."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from earmark.engine.arrays import Floats, Indices, Mask, batches, sample_rows
 
-RECALL = 0.965
+RECALL = 0.97
 _EXACT_PAIRS = 300_000_000
 _EXACT_CANDIDATES = 4096
 _SAMPLED_QUERIES = 1000

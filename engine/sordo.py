@@ -69,7 +69,7 @@ def density_schedule(
     current = labels.copy()
     result = Schedule(np.zeros(labels.shape, np.float32), np.zeros(len(labels), np.intp))
     for step, least in enumerate(densities, 1):
-        annotated = current.any(axis=1)
+        annotated = np.asarray(current.any(axis=1))
         density = frequencies(neighbours, annotated[:, None])[:, 0]
         due = np.flatnonzero(~annotated & (density >= least - _ROUNDING))
         result.weights[due] = proposed = propose(neighbours[due], current, threshold=threshold, audible=audible)

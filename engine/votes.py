@@ -30,7 +30,7 @@ class Votes:
 
     def share(self) -> Floats:
         """The part of the neighbours, or of the artist's other clips if that is larger, that has each tag."""
-        return np.maximum(self.near / (self.near_weight + 0.1), self.kin / (self.kin_weight + 1))
+        return np.asarray(np.maximum(self.near / (self.near_weight + 0.1), self.kin / (self.kin_weight + 1)))
 
     def terms(self, logits: Floats, examples: Floats) -> list[tuple[Floats, Floats]]:
         """Pairs of a factor for each clip and a (clips, tags) term. Their products are the regression's inputs."""

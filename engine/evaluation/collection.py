@@ -33,7 +33,7 @@ class Collection:
     def tagged(self) -> "Collection":
         """Only the clips that have a tag and the tags that have a clip, commonest tag first."""
         counts = self.labels.sum(axis=0)
-        return self.part(self.labels.any(axis=1), np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+        return self.part(self.labels.sum(axis=1) > 0, np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
 
     def part(self, clips: Mask, tags: Indices) -> "Collection":
         return replace(

@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from html import escape
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -25,7 +26,13 @@ summary { cursor: pointer }
 """
 _FOLDED_ROWS = 30
 # People's tags are text, even with dollar signs in them.
-_LOOK = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "earmark"}
+_LOOK: Any = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.hashsalt": "earmark",
+}
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#6a3d9a")
 _OWN_COLOURS = {"default": "#d55e00", "most-common": "#888888"}
 
@@ -60,7 +67,7 @@ def _section(table: Table) -> str:
 
 
 def _plot(table: Table, chart: Chart) -> bytes:
-    with matplotlib.rc_context({**_LOOK, "svg.fonttype": "none"}), warnings.catch_warnings():
+    with matplotlib.rc_context(_LOOK), warnings.catch_warnings():
         # The browser draws the text, so it does not matter that matplotlib's font lacks a script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(

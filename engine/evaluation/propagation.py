@@ -44,7 +44,7 @@ def evaluate_propagation(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Report:
-    """Sordo's tables 4.1 to 4.9. `classes` are tags that exclude each other, as his moods do; by default some are found."""
+    """Sordo's tables 4.1 to 4.9. `classes` exclude each other, as his moods do; by default such tags are sought."""
     audible = np.flatnonzero([is_audible(tag) for tag in collection.tags])
     clips = collection.part(np.ones(len(collection.labels), bool), audible).tagged()
     clips.require_enough()

@@ -47,7 +47,8 @@ def evaluate_similarity(similarities: Mapping[str, Floats], votes: Indices) -> R
             note="" if len(unanimous) else "There are no such triples yet.",
         ),
     ]
-    method = "A similarity agrees when the two clips not picked are its closest pair. Chance is 0.333; low and high bound 95%."
+    method = "A similarity agrees when the two clips not picked are its closest pair. "
+    method += "Chance is 0.333. Low and high bound a 95% interval."
     return Report(
         "Similarity against odd-one-out votes", method, {"votes": len(votes), "triples": len(triples)}, tables
     )

@@ -110,7 +110,7 @@ class Spectra:
 
     @cached_property
     def log_long(self) -> Floats:
-        """Logarithms of long magnitudes, overlapping by half, up to 8 kHz: above that, codecs differ more than music."""
+        """Logarithms of long magnitudes, overlapping by half, up to 8 kHz: above that, codecs differ too much."""
         spectrum = magnitudes(self.samples, window=LONG, hop=LONG // 2, bins=744)
         spectrum /= self.level
         spectrum += 0.03

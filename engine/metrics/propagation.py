@@ -31,7 +31,7 @@ def f_measure(precision: float, recall: float, alpha: float = 2) -> float:
 
 
 def spearman(truth: Mask, weights: Floats) -> Values:
-    """Equation 4.3 for each clip, over its true and its proposed tags. A true tag has frequency 1; ties share a rank."""
+    """Equation 4.3 for each clip, over its true and its proposed tags. True tags weigh 1; ties share a rank."""
     involved = truth | (weights > 0)
     ours, theirs = (rankdata(np.where(involved, -1.0 * values, 1), axis=1) for values in (weights, truth))
     count = involved.sum(axis=1)
