@@ -63,8 +63,8 @@ player_figures = Table(
     Column("player_id", Integer, primary_key=True, autoincrement=False),
     count("words"),  # typed tags and answers
     count("seconds"),
-    count("compared"),  # words on which the other people have a majority
-    count("agreed"),
+    Column("precision", Double),  # of typed tags, and
+    Column("accuracy", Double),  # of answers, as the consensus estimates them
     count("checked"),  # answers to questions whose answer is known
     count("correct"),
 )
