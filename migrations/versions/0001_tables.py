@@ -146,6 +146,7 @@ def upgrade() -> None:
         sa.Column("merged_into", sa.Integer(), nullable=True),
         sa.Column("blocked", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("imported", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("kept_apart", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(["merged_into"], ["tags.id"], name=op.f("fk_tags_merged_into")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tags")),
         sa.UniqueConstraint("name", name=op.f("uq_tags_name")),

@@ -48,4 +48,5 @@ tags = Table(
     refers("merged_into", "tags", nullable=True),  # always a tag that is not itself merged
     flag("blocked"),
     flag("imported"),
+    flag("kept_apart"),  # a researcher turned down the proposal to merge it
 )
