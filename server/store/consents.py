@@ -1,4 +1,4 @@
-"""The consent text's versions, and who agreed to which. A version's text never changes and its number is never reused."""
+"""The consent text's versions, and who agreed to which. A version never changes, and its number is never reused."""
 
 import time
 from typing import Any

@@ -10,6 +10,7 @@ from earmark.server.store.paging import Page, page_of
 from earmark.server.store.schema.people import invitations, players
 
 MOST_PLACES = 100_000
+CLOSED = "This invitation is used up or was revoked. Ask the researchers for a new one."
 
 _OPEN = ~invitations.c.revoked & (invitations.c.used < invitations.c.places)
 
@@ -31,7 +32,7 @@ def find(connection: Connection, token: str) -> Row[Any] | None:
 def accept(connection: Connection, token: str, player: int) -> None:
     take = invitations.update().where(invitations.c.token == token, _OPEN).values(used=invitations.c.used + 1)
     if connection.execute(take).rowcount != 1:
-        raise InputError("This invitation is used up or was revoked. Ask the researchers for a new one.")
+        raise InputError(CLOSED)
     connection.execute(players.update().where(players.c.id == player).values(invited=True))
 
 

@@ -40,9 +40,17 @@ def separate(connection: Connection, by: int, tag: int) -> int:
     return _take(connection, by, "merge", f"Made “{row.name}” a tag of its own again", [cell], tag)
 
 
+def keep_apart(connection: Connection, by: int, tag: int) -> int:
+    row = _row(connection, tags, tag)
+    cell = Cell("tags", tag, "kept_apart", row.kept_apart, True)
+    return _take(connection, by, "keep", f"Kept “{row.name}” as a tag of its own", [cell], tag)
+
+
 def rename(connection: Connection, by: int, tag: int, name: str) -> int:
     """The old name stays as a spelling that is merged into the tag, so that typing or importing it still counts."""
     row = _row(connection, tags, tag)
+    if name in ("", row.name):
+        raise InputError("Type the tag's new name.")
     if row.merged_into is not None:
         raise InputError(f"“{row.name}” is merged into another tag. Separate it before you rename it.")
     if connection.scalar(select(tags.c.id).where(tags.c.name == name)) is not None:

@@ -20,8 +20,9 @@ FILTERS: dict[str, ColumnElement[bool]] = {
 ORDERS: dict[str, ColumnElement[Any]] = {
     "words": _FIGURES.words.desc().nulls_last(),
     "minutes": _FIGURES.seconds.desc().nulls_last(),
-    # Worst first. The added answers keep one unlucky miss from topping the list.
-    "agreement": ((_FIGURES.agreed + 4.0) / (_FIGURES.compared + 5)).asc().nulls_last(),
+    "precision": _FIGURES.precision.asc().nulls_last(),
+    "accuracy": _FIGURES.accuracy.asc().nulls_last(),
+    # The added answers keep one unlucky miss from topping the list.
     "checks": ((_FIGURES.correct + 4.0) / (_FIGURES.checked + 5)).asc().nulls_last(),
     "newest": players.c.id.desc(),
 }

@@ -26,6 +26,7 @@ REVISIONS = {
     "exclude": ("moderation",),
     "retire": ("collection",),
     "report": (),
+    "keep": (),
 }
 
 CHANGED_SINCE = "A later step changed the same thing. Undo that one first."

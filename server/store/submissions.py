@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, func, select
 
 from earmark.server.store import players as roster
-from earmark.server.store.bulk import batches
+from earmark.server.store.bulk import batches, upsert
 from earmark.server.store.paging import Page, page_of
 from earmark.server.store.players import Player
 from earmark.server.store.schema.derived import player_figures
@@ -22,25 +22,29 @@ from earmark.server.store.schema.testimony import evidence, listens
 
 ARRIVED, PLAYING, COMPLETED, NO_CONSENT, NO_SOUND = "arrived", "playing", "completed", "no consent", "no sound"
 BEEPS = range(2, 7)
-SOUND_TRIES = 3
+SOUND_TRIES = 2
+
+Submission = Row[Any]
 
 
-def arrive(connection: Connection, prolific_id: str, study_id: str, session_id: str, name: str) -> tuple[Player, int]:
-    """The player behind this id and their submission to this study, each made if new. `name` is for a new player."""
-    earlier = connection.execute(select(submissions).where(submissions.c.prolific_id == prolific_id)).all()
-    known = next((row.player_id for row in earlier if row.player_id), None)
-    player = roster.find(connection, known) if known else None
-    if player is None or player.is_researcher:  # an id is no password: it never opens the researcher's area
-        player = roster.create(connection, name, invited=True)
-    if submission := next((row.id for row in earlier if row.study_id == study_id), None):
-        change(connection, submission, player_id=player.id, session_id=session_id)
-        return player, submission
-    values = {"prolific_id": prolific_id, "study_id": study_id, "session_id": session_id, "player_id": player.id}
-    values |= {"arrived_at": time.time(), "state": ARRIVED, "beeps": secrets.choice(BEEPS)}
-    return player, connection.execute(submissions.insert().returning(submissions.c.id), values).scalar_one()
+def player_behind(connection: Connection, prolific_id: str) -> Player | None:
+    """An id is no password, so it never opens a researcher's account."""
+    theirs = select(players.c.id).join(submissions).where(submissions.c.prolific_id == prolific_id)
+    known = connection.scalar(theirs.where(players.c.role != "researcher").limit(1))
+    return roster.find(connection, known) if known else None
 
 
-def find(connection: Connection, submission: int, player: int) -> Row[Any] | None:
+def arrive(connection: Connection, player: int, prolific_id: str, study_id: str, session_id: str) -> int:
+    """The person's submission to this study, made if it is new. Coming from Prolific counts as an invitation."""
+    connection.execute(players.update().where(players.c.id == player).values(invited=True))
+    visit = {"player_id": player, "session_id": session_id}
+    new = {"prolific_id": prolific_id, "study_id": study_id, "arrived_at": time.time(), "state": ARRIVED}
+    insert = upsert(connection, submissions).values(**visit, **new, beeps=secrets.choice(BEEPS))
+    resume = insert.on_conflict_do_update(index_elements=["prolific_id", "study_id"], set_=visit)
+    return int(connection.execute(resume.returning(submissions.c.id)).scalar_one())
+
+
+def find(connection: Connection, submission: int, player: int) -> Submission | None:
     query = select(submissions).where(submissions.c.id == submission, submissions.c.player_id == player)
     return connection.execute(query).first()
 
@@ -49,7 +53,7 @@ def change(connection: Connection, submission: int, **columns: Any) -> None:
     connection.execute(submissions.update().where(submissions.c.id == submission).values(**columns))
 
 
-def check_sound(connection: Connection, submission: Row[Any], heard: int) -> None:
+def check_sound(connection: Connection, submission: Submission, heard: int) -> None:
     if heard == submission.beeps:
         change(connection, submission.id, state=PLAYING)
     else:

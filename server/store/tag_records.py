@@ -1,5 +1,6 @@
 """Tags as a researcher inspects them, each with its figures."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
@@ -41,6 +42,15 @@ def find(connection: Connection, tag: int) -> Row[Any] | None:
 
 def by_id(connection: Connection, ids: list[int]) -> dict[int, Row[Any]]:
     return {row.id: row for row in connection.execute(_with_figures().where(tags.c.id.in_(ids)))}
+
+
+def still_proposed(
+    connection: Connection, merges: Sequence[tuple[int, int, str]]
+) -> list[tuple[Row[Any], Row[Any], str]]:
+    """Of these (tag, into, reason), the ones that no researcher has dealt with since."""
+    rows = by_id(connection, [tag for merge in merges for tag in merge[:2]])
+    live = {tag: row for tag, row in rows.items() if row.merged_into is None and not row.blocked}
+    return [(live[a], live[b], why) for a, b, why in merges if a in live and b in live and not live[a].kept_apart]
 
 
 def spellings(connection: Connection, tag: int) -> list[Row[Any]]:

@@ -1,0 +1,88 @@
+"""Files that came through the browser, in batches under the campaign's folder.
+
+A batch fills under `uploads/incoming/` and moves up to `uploads/` when it is sealed, after which it cannot change.
+Of a batch that has been imported, only the audio that became tracks is kept.
+"""
+
+import re
+import secrets
+import shutil
+import time
+from pathlib import Path
+from typing import IO
+
+from werkzeug.security import safe_join
+
+from earmark.server.errors import InputError
+from earmark.server.store import Campaign, tracks
+
+AUDIO, TABLE = "audio", "table"
+ABANDONED_SECONDS = 86_400
+PATH_CHARACTERS = 1000
+SPARE_BYTES = 256 * 2**20  # an upload must never take the room that games need to store their moves
+
+
+def begin(campaign: Campaign) -> str:
+    for folder in _incoming(campaign).glob("*"):
+        if folder.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+    batch = secrets.token_hex(8)
+    (_incoming(campaign) / batch).mkdir(parents=True)
+    return batch
+
+
+def store(campaign: Campaign, batch: str, part: str, path: str, content: IO[bytes]) -> None:
+    """Keep a file under its path in the folder that was chosen. Sending it again replaces it."""
+    folder = _filling(campaign, batch)
+    place = safe_join(str(folder / part), path) if path.strip("./") and "\0" not in path else None
+    if place is None or len(path) > PATH_CHARACTERS:
+        raise InputError(f"“{path[:80]}” cannot be the name of a file.")
+    if shutil.disk_usage(folder).free < content.seek(0, 2) + SPARE_BYTES:
+        raise InputError("The server's disk is too full for this file. Make room, then try again.")
+    content.seek(0)
+    draft = folder / secrets.token_hex(8)
+    try:
+        Path(place).parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            shutil.copyfileobj(content, file, 2**20)
+        draft.replace(place)
+    except OSError as error:
+        raise InputError(f"“{path[:80]}” cannot be stored: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def seal(campaign: Campaign, batch: str, part: str) -> str:
+    """Returns a name for the batch, from the part that it must have."""
+    folder = _filling(campaign, batch)
+    names = sorted(path.name for path in (folder / part).glob("*"))
+    if not names:
+        raise InputError(f"No {part} file was uploaded.")
+    folder.rename(sealed(campaign, batch))
+    return names[0] + (f" and {len(names) - 1:,} more" if names[1:] else "")
+
+
+def sealed(campaign: Campaign, batch: str) -> Path:
+    return campaign.folder / "uploads" / batch
+
+
+def tidy(campaign: Campaign, batch: str) -> None:
+    """After an import, delete its table and the audio that was skipped."""
+    with campaign.db.read() as connection:
+        sources = {track.source for track in tracks.all_tracks(connection)}
+    folder = sealed(campaign, batch)
+    for path in sorted([folder, *folder.rglob("*")], reverse=True):
+        if path.is_file() and path not in sources:
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+
+
+def _incoming(campaign: Campaign) -> Path:
+    return campaign.folder / "uploads" / "incoming"
+
+
+def _filling(campaign: Campaign, batch: str) -> Path:
+    if not (re.fullmatch("[0-9a-f]{16}", batch) and (_incoming(campaign) / batch).is_dir()):
+        raise InputError("This upload has expired or is being imported already. Choose the files again.")
+    return _incoming(campaign) / batch

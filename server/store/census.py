@@ -1,0 +1,103 @@
+"""Whole tables as arrays and totals, for the dashboard's figures. These scan everything: call them in the worker."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Select, case, func, select
+
+from earmark.game.evidence import NO, UNSURE, YES
+from earmark.server.store.schema.collection import clips, tags
+from earmark.server.store.schema.derived import labels, suggestions
+from earmark.server.store.schema.people import players
+from earmark.server.store.schema.testimony import evidence, listens
+
+Records = NDArray[np.void]
+
+SOURCES = ("typed", "verified", "solo", "catalogue", "researcher", "imported", "votes", "choice")
+PLAYED = ("typed", "verified", "solo")
+
+_EXCLUDED = select(players.c.id).where(players.c.excluded)
+_BLOCKED = select(tags.c.id).where(tags.c.blocked)
+_IN_FORCE = select(tags.c.id).where(~tags.c.blocked, tags.c.merged_into.is_(None))
+_IN_USE = select(clips.c.id).where(~clips.c.retired)
+
+
+def words(connection: Connection) -> Records:
+    """The evidence that counts, oldest first, with merges applied. `source` is a place in SOURCES."""
+    tag, player = func.coalesce(tags.c.merged_into, tags.c.id), func.coalesce(evidence.c.player_id, 0)
+    source = case({name: place for place, name in enumerate(SOURCES)}, value=evidence.c.source)
+    query = (
+        select(evidence.c.clip_id, tag, player, source, evidence.c.answer, evidence.c.echo, evidence.c.at)
+        .join_from(evidence, tags)
+        .where(~tags.c.blocked, tag.not_in(_BLOCKED), player.not_in(_EXCLUDED), evidence.c.outcome != "void")
+        .order_by(evidence.c.id)
+    )
+    return _records(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
+
+
+def hearings(connection: Connection) -> Records:
+    """The listens that count. `free`: the person could type any tag."""
+    free = listens.c.kind.in_(("describe", "scout"))
+    query = select(listens.c.clip_id, listens.c.player_id, free, listens.c.at, listens.c.seconds).where(
+        listens.c.player_id.not_in(_EXCLUDED), listens.c.outcome != "void"
+    )
+    return _records(connection, query, clip="i8", player="i8", free="?", at="f8", seconds="f8")
+
+
+def settled(connection: Connection) -> Records:
+    """The yes and no labels of the clips and tags in use."""
+    query = select(labels.c.clip_id, labels.c.tag_id, labels.c.label == "yes").where(
+        labels.c.label != "unsure", labels.c.clip_id.not_in(select(clips.c.id).where(clips.c.retired))
+    )
+    found = _records(connection, query, clip="i8", tag="i8", yes="?")
+    return found[np.isin(found["tag"], connection.scalars(_IN_FORCE).all())]
+
+
+def suggested(connection: Connection) -> Records:
+    found = _records(connection, select(suggestions.c.clip_id, suggestions.c.tag_id), clip="i8", tag="i8")
+    return found[np.isin(found["clip"], connection.scalars(_IN_USE).all())]
+
+
+def rounds(connection: Connection) -> dict[str, dict[str, int]]:
+    """Describing rounds by company and outcome. A round between two people left two listens."""
+    query = select(listens.c.company, listens.c.outcome, func.count()).where(
+        listens.c.kind == "describe",
+        listens.c.outcome != "void",
+        listens.c.partner_id.is_(None) | (listens.c.player_id < listens.c.partner_id),
+    )
+    found: dict[str, dict[str, int]] = {}
+    for company, outcome, count in connection.execute(query.group_by(listens.c.company, listens.c.outcome)):
+        found.setdefault(company, {})[outcome] = count
+    return found
+
+
+def words_by_player(connection: Connection) -> dict[int, int]:
+    """Excluded players too, here and below: a researcher may want to readmit one."""
+    query = select(evidence.c.player_id, func.count()).where(evidence.c.player_id.is_not(None))
+    return {row[0]: row[1] for row in connection.execute(query.group_by(evidence.c.player_id))}
+
+
+def seconds_by_player(connection: Connection) -> dict[int, int]:
+    rows = _records(connection, select(listens.c.player_id, listens.c.seconds), player="i8", seconds="f8")
+    return {player: round(total) for player, total in enumerate(np.bincount(rows["player"], rows["seconds"])) if total}
+
+
+def checks_by_player(connection: Connection) -> dict[int, tuple[int, int]]:
+    """How many questions with a known answer each player answered, and how many as the label now says."""
+    theirs = (labels.c.clip_id == evidence.c.clip_id) & (
+        labels.c.tag_id == func.coalesce(tags.c.merged_into, tags.c.id)
+    )
+    right = evidence.c.answer == case((labels.c.label == "yes", YES), else_=NO)
+    query = (
+        select(evidence.c.player_id, func.count(), func.count().filter(right))
+        .select_from(evidence.join(tags).join(labels, theirs))
+        .where(evidence.c.chosen == "known", evidence.c.answer != UNSURE, labels.c.label != "unsure")
+    )
+    return {row[0]: (row[1], row[2]) for row in connection.execute(query.group_by(evidence.c.player_id))}
+
+
+def _records(connection: Connection, query: Select[Any], **kinds: str) -> Records:
+    parts = connection.execute(query, execution_options={"yield_per": 10_000}).partitions()
+    layout = np.dtype(list(kinds.items()))
+    return np.concatenate([np.empty(0, layout), *(np.fromiter(map(tuple, part), layout) for part in parts)])

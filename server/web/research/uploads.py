@@ -1,0 +1,74 @@
+"""Uploading music and tables. Each file is a request of its own, so a broken connection costs one file; when all are
+there, the worker imports the batch."""
+
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request
+
+from earmark.server.errors import InputError
+from earmark.server.library import limits, uploads
+from earmark.server.library.folders import SUFFIXES
+from earmark.server.store import clip_records, job_records, jobs
+from earmark.server.web.research import forms
+from earmark.server.web.visit import accepts, campaign
+
+blueprint = Blueprint("uploads", __name__, url_prefix="/add")
+
+FILE_BYTES = 2**30
+FORM_BYTES = 2**16  # what a file's form adds to it
+KINDS = ("audio", "clips", "tags", "features", "votes")
+
+
+@blueprint.get("")
+def index() -> str:
+    with campaign().db.read() as connection:
+        return render_template(
+            "research/add.html",
+            imports=job_records.latest(connection, "import", 10),
+            sizes=clip_records.sizes(connection),
+            suffixes=sorted(SUFFIXES),
+            file_bytes=FILE_BYTES,
+            limits=limits,
+        )
+
+
+@blueprint.get(f"/<{forms.ID}:job>/skipped")
+def skipped(job: int) -> Response:
+    with campaign().db.read() as connection:
+        summary = forms.found(job_records.result(connection, "import", job))
+    lines = (f"{entry['file']}\t{entry.get('row') or ''}\t{entry['reason']}\n" for entry in summary["skipped"])
+    return Response("".join(lines), mimetype="text/plain")
+
+
+@blueprint.post("/batches")
+def begin() -> dict[str, str]:
+    return {"batch": uploads.begin(campaign())}
+
+
+@blueprint.post("/batches/<batch>/files")
+@accepts(FILE_BYTES + FORM_BYTES)
+def receive(batch: str) -> dict[str, str]:
+    if "file" not in request.files:
+        raise InputError("The request holds no file.")
+    part = forms.choice("part", (uploads.AUDIO, uploads.TABLE))
+    uploads.store(campaign(), batch, part, request.form.get("path", ""), request.files["file"].stream)
+    return {"stored": request.form["path"]}
+
+
+@blueprint.post("/batches/<batch>/import")
+def start(batch: str) -> dict[str, int]:
+    kind = forms.choice("kind", KINDS)
+    options = _options(kind)
+    name = uploads.seal(campaign(), batch, uploads.AUDIO if kind == "audio" else uploads.TABLE)
+    with campaign().db.write() as connection:
+        return {"job": jobs.enqueue(connection, "import", batch=batch, content=kind, name=name, options=options)}
+
+
+def _options(kind: str) -> dict[str, Any]:
+    """The keyword arguments of the library's import of this kind."""
+    if kind == "audio":
+        seconds, clips = request.form.get("seconds", 30, type=int), request.form.get("clips_per_track", 1, type=int)
+        return {"seconds": seconds, "clips_per_track": clips, "genres": "genres" in request.form}
+    unknown = forms.choice("unknown", ("", "skip", "add"))
+    options: dict[str, Any] = {"unknown": unknown} if unknown and kind != "clips" else {}
+    return options | ({"replace": "replace" in request.form} if kind == "features" else {})
