@@ -8,5 +8,8 @@ BLUEPRINTS = [
     "audio",
     "health",
     "completion",
+    "owner",
+    "participants",
+    "research",
     # blueprints
 ]
