@@ -11,6 +11,7 @@ RATES = {
     "password": parse("10 per 5 minutes"),  # by account and address
     "votes": parse("240 per minute"),  # by player
     "reports": parse("20 per 10 minutes"),  # by player
+    "own data": parse("10 per minute"),  # by player
     # rates
 }
 
