@@ -15,6 +15,8 @@ COMMANDS = {
     "status": ("status", "Count clips, players, labels and suggestions."),
     "import": ("imports", "Bring in audio, or a table of clips, tags, features or votes."),
     "work": ("work", "Run a worker by itself, on this machine or another."),
+    "researcher": ("researcher", "Add and list researchers, and reset a password."),
+    "settings": ("settings", "Show or change the settings of the campaign."),
     # commands
 }
 
