@@ -189,6 +189,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("player_id", "version", name=op.f("pk_consents")),
     )
     op.create_table(
+        "open_cards",
+        sa.Column("player_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("dealt_at", sa.Double(), nullable=False),
+        sa.Column("deal", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_open_cards_player_id")),
+        sa.PrimaryKeyConstraint("player_id", name=op.f("pk_open_cards")),
+    )
+    op.create_table(
         "scores",
         sa.Column("player_id", sa.Integer(), nullable=False),
         sa.Column("day", sa.Integer(), nullable=False),

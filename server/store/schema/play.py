@@ -39,6 +39,16 @@ log = Table(
     sqlite_with_rowid=False,
 )
 
+# The card that a player has in hand on the solo page.
+open_cards = Table(
+    "open_cards",
+    metadata,
+    refers("player_id", "players", primary_key=True),
+    Column("number", Long, nullable=False),
+    Column("dealt_at", Double, nullable=False),
+    Column("deal", Text, nullable=False),  # JSON; secret, as it holds the known answers
+)
+
 playback_failures = Table(
     "playback_failures",
     metadata,
