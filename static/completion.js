@@ -3,7 +3,9 @@
 // are left to it, and never submit the form.
 
 import { element } from "./dom.js";
+import { get } from "./request.js";
 
+const PAUSE_MS = 120; // one request for a burst of keys
 const COMPOSING = 229; // Safari ends a composition before the Enter that ended it, and marks that key only by this code
 
 /**
@@ -56,6 +58,8 @@ export function complete(input, { suggest, choose = () => {} }) {
   input.addEventListener("input", async () => {
     const asked = ++latest;
     activate(-1);
+    await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    if (asked !== latest) return;
     const words = input.value.trim() ? await suggest(input.value) : [];
     if (asked === latest) show(words);
   });
@@ -89,15 +93,7 @@ export function complete(input, { suggest, choose = () => {} }) {
   return { close };
 }
 
-const fold = (text) => text.normalize("NFKD").replace(/\p{Diacritic}/gu, "").toLowerCase().trimStart();
-
-/** A `suggest` over a list: words that start with the text, then those with a later word that does, in the list's order. */
-export function matcher(words, most = 6) {
-  const entries = words.map((word) => [word, fold(word)]);
-  return (text) => {
-    const typed = fold(text);
-    const starting = entries.filter(([, folded]) => folded.startsWith(typed));
-    const within = entries.filter(([, folded]) => !folded.startsWith(typed) && folded.includes(` ${typed}`));
-    return [...starting, ...within].slice(0, most).map(([word]) => word);
-  };
+/** A `suggest` from the campaign's whole vocabulary. Typing works without it, so a failure offers nothing. */
+export function suggestTags(text) {
+  return get(`/api/tags?${new URLSearchParams({ q: text })}`).then(({ tags }) => tags, () => []);
 }

@@ -45,7 +45,12 @@ def credentials(name: str, password: str) -> Credentials:
         raise BadName(f"A name has {NAME_LENGTHS[0]} to {NAME_LENGTHS[-1]} characters.")
     if not any(map(str.isalnum, name)) or not all(map(_fits_a_name, name)):
         raise BadName("A name is made of letters and digits, with spaces and . - _ ' @ between them.")
-    return Credentials(name, name.casefold(), hashed(password))
+    return Credentials(name, login_of(name), hashed(password))
+
+
+def login_of(name: str) -> str:
+    """Names that differ only in case, spacing or Unicode form are one name."""
+    return _tidy(name).casefold()
 
 
 def hashed(password: str) -> str:
@@ -70,7 +75,7 @@ def set_password(connection: Connection, player: int, password_hash: str) -> Pla
 
 
 def find(connection: Connection, name: str) -> Player | None:
-    login = _tidy(name).casefold()
+    login = login_of(name)
     if not all(map(_fits_a_name, login)):  # PostgreSQL would refuse a NUL
         return None
     player = connection.scalar(select(rows.c.id).where(rows.c.login == login))

@@ -1,0 +1,64 @@
+"""The game page, and the door that everyone passes before giving evidence."""
+
+import re
+from typing import TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from flask import Blueprint, abort, render_template, request
+
+from earmark.server.errors import InputError
+from earmark.server.store import games
+from earmark.server.store.players import Player
+from earmark.server.web.leaders import level_of
+from earmark.server.web.visit import campaign, ensure_player, next_address, settings, visitor
+
+blueprint = Blueprint("play", __name__)
+
+T = TypeVar("T")
+
+FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
+OBSTACLES = {
+    "consent": "Please read and accept the consent form first.",
+    "invitation": "This campaign is by invitation only. Open the link that the researchers sent you.",
+    "excluded": "You can no longer take part in this campaign.",
+}
+
+
+@blueprint.get("/")
+def page() -> str:
+    friend = request.args.get("friend", "")
+    if friend and not FRIEND_CODE.fullmatch(friend):
+        abort(400, "That friend link is not complete. Ask your friend to send it again.")
+    seated = False
+    if player := visitor():
+        with campaign().db.read() as connection:
+            seated = games.is_seated(connection, player.id)
+    return render_template("play/game.html", friend=friend, seated=seated, standing=level_of(player))
+
+
+@blueprint.post("/enter")
+def enter() -> dict[str, str | None]:
+    """Make the visitor a guest. `next` is a page that they must see before they play."""
+    if visitor() is None and settings().invitation_only:
+        abort(403, OBSTACLES["invitation"])
+    if ensure_player().obstacle(settings()) == "consent":
+        return {"next": "/consent?" + urlencode({"next": next_address()})}
+    admitted()
+    return {"next": None}
+
+
+def admitted() -> Player:
+    """The visitor, if they may give evidence."""
+    player = visitor() or abort(403, "Your session has ended. Reload the page.")
+    if obstacle := player.obstacle(settings()):
+        abort(403, OBSTACLES[obstacle])
+    return player
+
+
+def body(shape: type[T]) -> T:
+    """The request's JSON."""
+    try:
+        return msgspec.json.decode(request.get_data(), type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"Not a valid request: {error}") from error
