@@ -11,5 +11,10 @@ BLUEPRINTS = [
     "owner",
     "participants",
     "research",
+    "play",
+    "solo",
+    "reports",
+    "leaders",
+    "accounts",
     # blueprints
 ]
