@@ -17,6 +17,8 @@ COMMANDS = {
     "work": ("work", "Run a worker by itself, on this machine or another."),
     "researcher": ("researcher", "Add and list researchers, and reset a password."),
     "settings": ("settings", "Show or change the settings of the campaign."),
+    "backup": ("backup", "Copy the campaign, consistently, while play goes on."),
+    "move": ("move", "Move a SQLite campaign to PostgreSQL."),
     # commands
 }
 
