@@ -39,7 +39,7 @@ class Script(Struct, frozen=True):
 def lexicon_of(cards: Sequence[Card], music_words: Iterable[str]) -> Lexicon:
     shares: Counter[str] = Counter()
     for card in cards:
-        shares.update(_beliefs(card))  # type: ignore[arg-type]
+        shares.update(_beliefs(card))
     return dict.fromkeys(music_words, 0.0) | {tag: total / len(cards) for tag, total in shares.items()}
 
 

@@ -54,7 +54,8 @@ class Site(Flask):
         if self.runs_on_loop():
             return super().dispatch_request()
         request.get_data(parse_form_data=True)  # only the loop may read the socket
-        return self.offload(contextvars.copy_context().run, super().dispatch_request)
+        view, context = super().dispatch_request, contextvars.copy_context()
+        return self.offload(lambda: context.run(view))
 
     def runs_on_loop(self) -> bool:
         return request.endpoint == "static" or self.view_mark("on_loop", False) is True

@@ -12,7 +12,7 @@ import click
 
 from earmark.server.errors import InputError
 from earmark.server.progress import Progress
-from earmark.server.store.campaign import DATABASE_FILE, Campaign
+from earmark.server.store.campaign import DATABASE_FILE, MOVED_FILE, Campaign
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -24,7 +24,7 @@ def data_folder(default: str = "earmark-data") -> Path:
 def open_campaign(*, create: bool = True, default: str = "earmark-data") -> Campaign:
     """Commands that only read pass `create=False`, so that a mistyped folder is an error and not an empty result."""
     folder, url = data_folder(default), os.environ.get("EARMARK_DATABASE_URL") or None
-    if not (create or url or (folder / DATABASE_FILE).exists()):
+    if not (create or url or (folder / DATABASE_FILE).exists() or (folder / MOVED_FILE).exists()):
         raise InputError(f"{folder} holds no campaign. Start one with `earmark import audio FOLDER`, or use --data.")
     campaign = Campaign(folder, url)
     click.get_current_context().call_on_close(campaign.close)

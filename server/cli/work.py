@@ -23,8 +23,13 @@ def command(attached: bool) -> None:
     if attached:
         if hasattr(os, "nice"):
             os.nice(10)  # games come first
-        threading.Thread(target=lambda: (os.read(sys.stdin.fileno(), 1), stop.set()), daemon=True).start()
+        threading.Thread(target=_stop_with_input, args=(stop,), daemon=True).start()
     start_lanes(open_campaign(), stop)
     stop.wait()
     logging.shutdown()
     os._exit(0)  # a usual exit would wait for the running job's helper processes
+
+
+def _stop_with_input(stop: threading.Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()

@@ -44,7 +44,7 @@ class Post:
             from redis import Redis
 
             self._publisher = Redis.from_url(self.redis_url, socket_timeout=5)
-            self._subscriber = Redis.from_url(self.redis_url, socket_keepalive=True, socket_timeout=None)
+            self._subscriber: Any = Redis.from_url(self.redis_url, socket_keepalive=True, socket_timeout=None)
 
     def tell(self, player: int, event: str, data: Any) -> None:
         if line := self.lines.get(player):
@@ -79,7 +79,7 @@ class Post:
     def listen(self) -> None:
         """Receive the other nodes' messages until the connection to Redis breaks."""
         decode = msgspec.msgpack.Decoder(tuple[int, Message]).decode
-        with self._subscriber.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+        with self._subscriber.pubsub(ignore_subscribe_messages=True) as subscription:
             subscription.subscribe(self.channel)
             for item in subscription.listen():
                 sender, message = decode(item["data"])

@@ -1,6 +1,6 @@
 """The Socket.IO events: who may connect, who may play, and how much they may send.
 
-Handlers sit on the underlying Socket.IO server, without a Flask context each, and run in the order of a client's events.
+Handlers sit on the underlying Socket.IO server, without a Flask context each, and keep a client's events in order.
 """
 
 import time

@@ -4,8 +4,6 @@ import secrets
 from functools import cached_property
 from pathlib import Path
 
-from sqlalchemy import URL
-
 from earmark.server.errors import InputError
 from earmark.server.store.database import Database
 from earmark.server.store.locks import AdvisoryLocks, FileLocks, Locks
@@ -13,6 +11,7 @@ from earmark.server.store.settings import read_value, write_value
 from earmark.server.store.upgrade import upgrade
 
 DATABASE_FILE = "earmark.db"
+MOVED_FILE = "moved-to-postgresql.db"
 
 
 class Campaign:
@@ -24,9 +23,10 @@ class Campaign:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the secret key and people's data
         except OSError as error:
             raise InputError(f"{folder} cannot be the data folder: {error.strerror}.") from error
+        if not database_url and (self.folder / MOVED_FILE).exists():
+            raise InputError(f"The campaign in {folder} was moved to PostgreSQL. Set EARMARK_DATABASE_URL.")
         self.database_url = database_url
-        local = URL.create("sqlite", database=str(self.folder / DATABASE_FILE)).render_as_string()
-        self.db = Database(database_url or local)
+        self.db = Database(database_url) if database_url else Database.at(self.folder / DATABASE_FILE)
         upgrade(self.db)
 
     def audio_path(self, clip: int) -> Path:

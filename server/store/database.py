@@ -7,9 +7,10 @@ at a time and games wait for it, so compute first and keep a `write` short.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy import URL, Connection, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, IntegrityError, InterfaceError, OperationalError
 
 from earmark.server.errors import InputError
@@ -26,7 +27,7 @@ class Conflict(Exception):
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str | URL) -> None:
         try:
             address = make_url(url)
         except ArgumentError as error:
@@ -50,6 +51,11 @@ class Database:
             )
         except ImportError as error:
             raise InputError('PostgreSQL needs the "cluster" extra: pip install ".[cluster]"') from error
+
+    @classmethod
+    def at(cls, path: Path) -> "Database":
+        """The SQLite database in this file."""
+        return cls(URL.create("sqlite", database=str(path)))
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
