@@ -16,5 +16,6 @@ class Kind(NamedTuple):
 
 
 KINDS: dict[str, Kind] = {
+    "import": Kind("earmark.server.jobs.importing:run", "files"),
     # kinds
 }
