@@ -28,6 +28,8 @@ seats = Table(
     Index("one_game_at_a_time", "player_id", unique=True, sqlite_where=_SEATED, postgresql_where=_SEATED),
 )
 
+_SPOKEN = text("author IS NOT NULL")
+
 log = Table(
     "log",
     metadata,
