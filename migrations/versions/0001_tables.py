@@ -70,6 +70,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("game_id", "seq", name=op.f("pk_log")),
         sqlite_with_rowid=False,
     )
+    op.create_index(
+        op.f("ix_log_author"),
+        "log",
+        ["author"],
+        unique=False,
+        sqlite_where=sa.text("author IS NOT NULL"),
+        postgresql_where=sa.text("author IS NOT NULL"),
+    )
     op.create_table(
         "player_figures",
         sa.Column("player_id", sa.Integer(), autoincrement=False, nullable=False),

@@ -38,6 +38,7 @@ log = Table(
     Column("at", Double, nullable=False),
     Column("author", Integer),  # whose words the command holds, if any
     Column("command", Text, nullable=False),  # JSON; see earmark.game.commands
+    Index(None, "author", sqlite_where=_SPOKEN, postgresql_where=_SPOKEN),
     sqlite_with_rowid=False,
 )
 
