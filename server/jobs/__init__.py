@@ -17,5 +17,6 @@ class Kind(NamedTuple):
 
 KINDS: dict[str, Kind] = {
     "import": Kind("earmark.server.jobs.importing:run", "files"),
+    "erase": Kind("earmark.server.jobs.erasing:run", "files"),
     # kinds
 }
