@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, Row, select
 
-from earmark.server.store import job_records, revisions, settings
+from earmark.server.store import jobs, revisions, settings
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema.derived import player_figures, runs, tag_figures
 
@@ -68,7 +68,7 @@ def is_due(connection: Connection, figures: Figures) -> bool:
     """Whether someone who is looking at these figures should have them computed again."""
     if figures.revisions == revisions_now(connection):
         return False
-    last = next(iter(job_records.latest(connection, "figures", 1)), None)
+    last = next(iter(jobs.recent(connection, 1, "figures")), None)
     rest = max(LEAST_REST_SECONDS, REST_FACTOR * figures.seconds)
     return last is None or (last.ended_at is not None and time.time() > last.ended_at + rest)
 

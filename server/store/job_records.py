@@ -5,12 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from earmark.server.store import jobs
-from earmark.server.store.jobs import Job
 from earmark.server.store.schema.operation import jobs as rows
-
-
-def latest(connection: Connection, kind: str, most: int) -> list[Job]:
-    return jobs.recent(connection, most, kind)
 
 
 def overview(connection: Connection, most: int) -> list[Row[Any]]:

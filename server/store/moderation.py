@@ -100,6 +100,7 @@ def set_handled(connection: Connection, by: int, report: int, handled: bool) -> 
 
 def set_known(connection: Connection, by: int, clip: int, tag: int, answer: int) -> int:
     """Mark the true answer, which settles the label and checks players. UNSURE clears it."""
+    tag = _row(connection, tags, tag).merged_into or tag
     clip_name, name = _row(connection, clips, clip).name, _row(connection, tags, tag).name
     before = known_answers(connection, clip).get(tag, UNSURE)
     if before == answer:
@@ -128,11 +129,10 @@ def undo(connection: Connection, by: int, step: int) -> str:
     steps.write(connection, steps.reverse(changes.cells))
     if changes.known:
         clip, tag, before, after = changes.known
-        if known_answers(connection, clip).get(tag, UNSURE) != after:
+        subject = _row(connection, tags, tag)
+        if subject.merged_into or known_answers(connection, clip).get(tag, UNSURE) != after:
             raise InputError(steps.CHANGED_SINCE)
-        testimony.append(
-            connection, [Evidence(_row(connection, tags, tag).name, clip, by, "researcher", before, time.time())]
-        )
+        testimony.append(connection, [Evidence(subject.name, clip, by, "researcher", before, time.time())])
     if row.action == "rename":
         drop_unused(connection, changes.tags[1:])
     target = tags.alias()

@@ -4,12 +4,15 @@ A table is personal if it has a `player_id` column, so a new one is covered with
 """
 
 import json
+import sqlite3
+from contextlib import closing
 from typing import Any
 
 from sqlalchemy import Connection, Table, exists, func, select
 
 from earmark.server.errors import InputError
 from earmark.server.store import games, moderation, revisions, settings, steps, submissions
+from earmark.server.store.database import Database
 from earmark.server.store.schema import metadata
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.people import consent_texts, consents, players, reports
@@ -17,7 +20,7 @@ from earmark.server.store.schema.play import log, seats
 from earmark.server.store.schema.testimony import evidence, listens
 
 # About other people, or a secret of the game.
-WITHHELD = ("id", "player_id", "partner_id", "same_address", "beeps")
+WITHHELD = ("id", "player_id", "partner_id", "same_address", "beeps", "deal", "chosen")
 PROFILE = ("name", "pseudonym", "role", "created_at", "points", "invited", "excluded")
 
 
@@ -66,6 +69,14 @@ def sweep(connection: Connection, player: int) -> None:
     """Delete what a request that was under way at the withdrawal stored after it."""
     if connection.scalar(select(exists().where(evidence.c.player_id == player))):
         _erase(connection, player)
+
+
+def empty_journal(database: Database) -> None:
+    """SQLite's write-ahead log holds old copies of pages until it is written over, which a quiet server may never do."""
+    if database.is_sqlite:
+        # A connection of its own, which soon gives up: while it waits for a reader, games wait for it.
+        with closing(sqlite3.connect(str(database.engine.url.database), timeout=0.05)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _erase(connection: Connection, player: int) -> None:

@@ -5,7 +5,7 @@ import json
 from flask import Blueprint, Response, abort, render_template, request
 
 from earmark.server.errors import InputError
-from earmark.server.store import jobs, personal
+from earmark.server.store import archives, jobs, personal
 from earmark.server.store.players import Player
 from earmark.server.web.throttle import throttle
 from earmark.server.web.visit import campaign, sign_out, visitor
@@ -39,6 +39,7 @@ def withdraw() -> str:
     with campaign().db.write() as connection:
         personal.withdraw(connection, player.id)
         jobs.enqueue(connection, "erase", player=player.id)
+    archives.prune(campaign())
     sign_out()
     return render_template("participants/withdrawn.html")
 

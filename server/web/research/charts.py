@@ -3,7 +3,7 @@ the same size."""
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 
@@ -20,7 +20,7 @@ def stacked(xs: Sequence[float], series: Sequence[Sequence[float]], top: float) 
         accumulate(series, lambda low, more: [a + b for a, b in zip(low, more, strict=True)], initial=[0] * len(xs))
     )
     edges = [[(x, 100 - 100 * value / top) for x, value in zip(across, level, strict=True)] for level in levels]
-    paths = [_path([*upper, *reversed(lower)]) + "Z" for lower, upper in zip(edges, edges[1:], strict=False)]
+    paths = [_path([*upper, *reversed(lower)]) + "Z" for lower, upper in pairwise(edges)]
     return Plot(paths, [(100 - 25 * quarter, top * quarter / 4) for quarter in range(5)], [])
 
 

@@ -65,7 +65,7 @@ def add() -> ResponseReturnValue:
             raise InputError(f"Give 1 to {MOST_ADDED:,} tags, one on a line, of up to {forms.LONGEST_TEXT} characters.")
         tags.ids_for(connection, wanted, imported=True)
         revisions.bump(connection, "vocabulary")  # a tag that one player had typed is now established
-        return f"The vocabulary now holds {'that tag' if len(wanted) == 1 else 'those ' + wording.count(len(wanted), 'tag')}."
+        return f"Added {wording.count(len(wanted), 'tag')} to the vocabulary."
 
     return forms.perform(add_lines)
 

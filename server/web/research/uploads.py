@@ -24,7 +24,7 @@ def index() -> str:
     with campaign().db.read() as connection:
         return render_template(
             "research/add.html",
-            imports=job_records.latest(connection, "import", 10),
+            imports=jobs.recent(connection, 10, "import"),
             sizes=clip_records.sizes(connection),
             suffixes=sorted(SUFFIXES),
             file_bytes=FILE_BYTES,
