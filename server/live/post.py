@@ -25,8 +25,6 @@ class Line:
     cookie: dict[str, Any]
     waits: Waits | None = None
     last_partner: int | None = None
-    allowance: float = 0  # events that it may still send at once
-    counted_at: float = 0
 
 
 @dataclass

@@ -1,9 +1,8 @@
-"""The Socket.IO events: who may connect, who may play, and how much they may send.
+"""The Socket.IO events: who may connect, and who may play.
 
 Handlers sit on the underlying Socket.IO server, without a Flask context each, and keep a client's events in order.
 """
 
-import time
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple
 
@@ -14,23 +13,21 @@ from earmark.game.commands import AnyMove
 from earmark.game.deck import Listener
 from earmark.game.pairing import Waiter
 from earmark.server.live import messages, metrics
+from earmark.server.live.gate import Gate
 from earmark.server.live.node import Node
 from earmark.server.live.post import Line, room
 from earmark.server.store import decks, games, players, settings
 from earmark.server.store.database import StoreUnavailable
 
-EVENTS_PER_SECOND = 10  # for each connection; nobody types that fast
-BURST = 60
-SPARE_LINES = 1.25  # connections for each seat: some players are reading, not playing
+# Connections beyond the seats, for players who are reading an end screen or being told that the server is full.
+SPARE_SHARE, SPARE_LINES = 0.25, 100
 
 LOBBY = {
     "idle": "",
     "waiting": "Looking for a partner.",
     "empty": "There is no music to play yet. If some was just imported, it will be ready in a moment.",
     "full": "The server is full. Please try again in a few minutes.",
-    "consent": "Please read and accept the consent form first.",
-    "invitation": "This campaign is by invitation only.",
-    "excluded": "You can no longer take part in this campaign.",
+    **players.OBSTACLES,
 }
 
 ReadCookie = Callable[[dict[str, Any]], Mapping[str, Any]]  # a WSGI environment's session
@@ -52,7 +49,7 @@ class Sockets:
         self._lines: dict[str, Line] = {}  # by sid
         for event in ("connect", "disconnect", "play", "cancel", "move"):
             node.post.server.on(event, getattr(self, event))
-        node.post.server.on("*", lambda _event, sid, *_: self._line(sid) and None)
+        Gate(node.post.server)
 
     def connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
         cookie = dict(self._read_cookie(environ))
@@ -62,7 +59,7 @@ class Sockets:
             raise Unwanted("unavailable") from None
         if standing is None:
             raise Unwanted("unknown")
-        if not standing.seated and len(self._lines) >= SPARE_LINES * self._node.capacity + BURST:
+        if not standing.seated and len(self._lines) >= (1 + SPARE_SHARE) * self._node.capacity + SPARE_LINES:
             metrics.TURNED_AWAY.inc()
             raise Unwanted("full")
         line = self._lines[sid] = Line(sid, cookie["player"], environ.get("REMOTE_ADDR", ""), cookie)
@@ -156,20 +153,9 @@ class Sockets:
             return Standing(seated, player.obstacle(settings.load(connection)), decks.listener(connection, player))
 
     def _line(self, sid: str) -> Line | None:
-        """The sender of an event, if it is a player's current connection and within its rate."""
+        """The sender of an event, if it is a player's current connection."""
         line = self._lines.get(sid)
-        if line is None or self._post.lines.get(line.player) is not line:
-            return None
-        now = time.monotonic()
-        line.allowance = min(BURST, line.allowance + (now - line.counted_at) * EVENTS_PER_SECOND) - 1
-        line.counted_at = now
-        if line.allowance >= 0:
-            return line
-        message = f"Too fast: the limit is {EVENTS_PER_SECOND} messages a second."
-        self._post.tell(line.player, "refused", {"id": "", "reason": "rate", "message": message})
-        self.disconnect(sid)
-        self._post.hang_up(line)
-        return None
+        return line if line and self._post.lines.get(line.player) is line else None
 
     def _refuse(self, line: Line, data: object, message: str) -> None:
         metrics.REFUSED.labels("malformed").inc()

@@ -35,8 +35,9 @@ def find(connection: Connection, job: int) -> Job | None:
     return next(iter(_fetch(connection, select(jobs).where(jobs.c.id == job))), None)
 
 
-def recent(connection: Connection, most: int = 50) -> list[Job]:
-    return _fetch(connection, select(jobs).order_by(jobs.c.id.desc()).limit(most))
+def recent(connection: Connection, most: int = 50, kind: str | None = None) -> list[Job]:
+    query = select(jobs).where(jobs.c.kind == kind) if kind else select(jobs)
+    return _fetch(connection, query.order_by(jobs.c.id.desc()).limit(most))
 
 
 def unfinished(connection: Connection, kinds: Collection[str]) -> list[Job]:

@@ -73,7 +73,8 @@ class AdvisoryLocks:
             self._connection.scalar(select(func.pg_advisory_unlock(_number(name))))
 
     def close(self) -> None:
-        self._connection.invalidate()  # back in the pool, it would keep its locks
+        if not self._connection.closed:
+            self._connection.invalidate()  # back in the pool, it would keep its locks
         self._connection.close()
 
 

@@ -13,6 +13,12 @@ from earmark.server.store.settings import Settings
 
 DAY_SECONDS = 86_400
 
+OBSTACLES = {
+    "consent": "Please read and accept the consent form first.",
+    "invitation": "This campaign is by invitation only. Open the link that you were sent.",
+    "excluded": "You can no longer take part in this campaign.",
+}
+
 
 class Player(NamedTuple):
     id: int

@@ -41,7 +41,7 @@ class Player:
         self.socket = socketio.Client(reconnection=False, handle_sigint=False)
         # By default the client handles each message in a thread of its own, in any order.
         trigger = self.socket.eio._trigger_event
-        self.socket.eio._trigger_event = lambda *event, **_: trigger(*event, run_async=False)
+        self.socket.eio._trigger_event = lambda *event, **_: trigger(*event, run_async=event[1:] == ("1",))
         self.socket.on("*", self._receive)
         self.socket.on("connect_error", lambda data: self._receive("connect_error", data))
         cookie = "; ".join(f"{cookie.name}={cookie.value}" for cookie in self.session.cookies)

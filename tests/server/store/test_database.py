@@ -1,0 +1,93 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from earmark.server.errors import InputError
+from earmark.server.store import Campaign, players, settings, tags
+from earmark.server.store.bulk import insert_many
+from earmark.server.store.database import Conflict
+from earmark.server.store.schema import collection, metadata
+
+
+def test_the_migrations_build_the_schema(any_campaign):
+    with any_campaign.db.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_read_keeps_its_snapshot_while_others_write(any_campaign):
+    with any_campaign.db.read() as reading:
+        assert tags.all_tags(reading) == []
+        with any_campaign.db.write() as writing:
+            tags.ids_for(writing, ["piano"])
+        assert tags.all_tags(reading) == []
+    with any_campaign.db.read() as reading:
+        assert [tag.name for tag in tags.all_tags(reading)] == ["piano"]
+
+
+def test_a_failed_write_keeps_nothing(any_campaign):
+    with pytest.raises(Conflict), any_campaign.db.write() as connection:
+        insert_many(connection, collection.tags, ["name"], [(str(n % 3000),) for n in range(3001)])
+    with any_campaign.db.read() as connection:
+        assert tags.all_tags(connection) == []
+
+
+def test_bulk_rows_arrive_whole_and_in_order(any_campaign):
+    names = [f"tab\t'quote' \\ ?%s 🎵 {n}" for n in range(2501)]
+    with any_campaign.db.write() as connection:
+        insert_many(connection, collection.tags, ["name", "blocked"], ((name, True) for name in names))
+        assert [tag.name for tag in tags.all_tags(connection)] == names
+
+
+def test_a_lock_has_one_holder_and_ends_with_it(any_campaign):
+    with closing(any_campaign.locks()) as one, closing(any_campaign.locks()) as other:
+        assert [one.take("lobby"), one.take("lobby"), other.take("lobby"), other.take("job")] == [
+            True,
+            True,
+            False,
+            True,
+        ]
+        one.release("lobby")
+        assert other.take("lobby")
+
+
+def test_the_secret_is_generated_once(any_campaign):
+    with closing(Campaign(any_campaign.folder, any_campaign.database_url)) as again:
+        assert again.secret == any_campaign.secret
+        assert len(again.secret) == 32
+
+
+def test_points_add_up_in_all_and_by_day(any_campaign):
+    with any_campaign.db.write() as connection:
+        player = players.create(connection, "Ann")
+        for points, at in ((60, 10), (-15, 20), (80, 86_400)):
+            players.award(connection, {player.id: points}, at)
+        assert players.find(connection, player.id).points == 125
+        assert connection.execute(text("SELECT day, points FROM scores ORDER BY day")).all() == [(0, 45), (1, 80)]
+
+
+def test_a_bad_setting_is_named_and_changes_nothing(campaign):
+    with campaign.db.write() as connection:
+        settings.change(connection, game_seconds="90")
+        with pytest.raises(InputError, match="game_seconds"):
+            settings.change(connection, title="New", game_seconds="1")
+        assert settings.load(connection) == settings.Settings(game_seconds=90)
+
+
+def test_a_database_from_a_newer_version_is_refused_untouched(campaign, earmark):
+    campaign.close()
+    file = campaign.folder / "earmark.db"
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = file.read_bytes()
+    assert "newer Earmark" in earmark("status", ok=False).output
+    assert file.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_named_as_such(tmp_path, earmark):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "earmark.db").write_text("not a database " * 100)
+    assert "cannot be read" in earmark("status", ok=False).output
