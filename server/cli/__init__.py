@@ -19,6 +19,7 @@ COMMANDS = {
     "settings": ("settings", "Show or change the settings of the campaign."),
     "backup": ("backup", "Copy the campaign, consistently, while play goes on."),
     "move": ("move", "Move a SQLite campaign to PostgreSQL."),
+    "learn": ("learn", "Turn evidence into labels, train, and choose the next questions."),
     # commands
 }
 
