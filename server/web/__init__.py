@@ -16,5 +16,6 @@ BLUEPRINTS = [
     "reports",
     "leaders",
     "accounts",
+    "catalogue",
     # blueprints
 ]
