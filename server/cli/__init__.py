@@ -20,6 +20,7 @@ COMMANDS = {
     "backup": ("backup", "Copy the campaign, consistently, while play goes on."),
     "move": ("move", "Move a SQLite campaign to PostgreSQL."),
     "learn": ("learn", "Turn evidence into labels, train, and choose the next questions."),
+    "search": ("search", "Find clips by artist, title or description."),
     # commands
 }
 
