@@ -18,5 +18,11 @@ class Kind(NamedTuple):
 KINDS: dict[str, Kind] = {
     "import": Kind("earmark.server.jobs.importing:run", "files"),
     "erase": Kind("earmark.server.jobs.erasing:run", "files"),
+    "search": Kind(
+        "earmark.server.library.search.index:rebuild",
+        "search",
+        ("collection", "labels", "model", "moderation", "vocabulary"),
+        rest_seconds=2,
+    ),
     # kinds
 }
