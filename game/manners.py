@@ -12,8 +12,8 @@ from earmark.game.spelling import fold, unaccented
 
 _DISGUISES = str.maketrans("013457@$аеорсухіѕ", "oieastasaeopcyxis")  # noqa: RUF001  (Cyrillic look-alikes)
 _LINK = re.compile(
-    r"://|\bwww\.|\w@\w+\.\w|(?<!\S)@\w{3}|\w(?:\.| dot )(?:com|net|org|edu|info|io|gg|ly|me|tv|co|be|ru|de|uk|xyz|app)\b"
-    r"|\w\.[a-z]{2,}/"
+    r"://|\bwww\.|\w@\w+\.\w|(?<!\S)@\w{3}|\w\.[a-z]{2,}/"
+    r"|\w(?:\.| dot )(?:com|net|org|edu|info|io|gg|ly|me|tv|co|be|ru|de|uk|xyz|app)\b"
 )
 _MUSICAL_NUMBER = re.compile(r"[3-9]0[3-9]|1[5-9]\d\d|20\d\d|\d{1,2}/(?:2|4|8|16)")  # 808, 1984, 3/4
 

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from earmark.game.categories import COMMON
-from earmark.game.spelling import Speller, fold, is_english, joined, singular
+from earmark.game.spelling import REMEMBERED, Speller, fold, is_english, joined, singular
 
 # Words that players use for one thing. The first stands for the rest.
 _SYNONYMS = """
@@ -33,7 +34,7 @@ def propose(uses: Mapping[str, int]) -> list[Merge]:
     groups = defaultdict(list)
     for tag, name in corrected.items():
         if name:
-            groups[_meaning(name)].append(tag)
+            groups[meaning(name)].append(tag)
 
     def merges(group: list[str]) -> Iterator[Merge]:
         into, *others = sorted(group, key=lambda tag: (corrected[tag] != folded[tag], -uses[tag], tag))
@@ -49,6 +50,8 @@ def propose(uses: Mapping[str, int]) -> list[Merge]:
     return sorted(found, key=lambda merge: (merge.reason == "synonym", -uses[merge.tag], merge.tag))
 
 
-def _meaning(name: str) -> str:
+@lru_cache(REMEMBERED)
+def meaning(name: str) -> str:
+    """What a folded tag shares with its plural and its everyday synonyms: "woman singing" with "female vocals"."""
     plain = " ".join(_STANDS_FOR.get(singular(word), word) for word in name.split())
     return joined(_GENDER_OF_VOICE.sub(r"\1", plain))

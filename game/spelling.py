@@ -7,7 +7,7 @@ from "string". Only Latin letters are corrected; other scripts are folded and ot
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -102,21 +102,21 @@ class Speller:
     def correct(self, word: str) -> str:
         if word in self._words or singular(word) in self._words or is_english(word):
             return word
-        near = self.nearest(word)
+        # People seldom get the first letter wrong, and a different one is usually a different word.
+        near = nearest(word, self._by_initial.get(word[0], []))
         if len({singular(other) for other in near}) > 1:
             near = [other for other in near if is_english(other)]
         return min(near) if len({singular(other) for other in near}) == 1 else word
 
-    def nearest(self, word: str) -> list[str]:
-        """The other words that are fewest slips away, if any is near enough to be what was meant."""
-        if len(word) < SHORTEST_TYPO or not (word.isascii() and word.isalpha()):
-            return []
-        slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
-        # People seldom get the first letter wrong, and a different one is usually a different word.
-        choices = self._by_initial.get(word[0], [])
-        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        distances = {other: distance for other, distance, _ in found if _is_slip(word, other)}
-        return sorted(other for other, distance in distances.items() if distance == min(distances.values()))
+
+def nearest(word: str, choices: Sequence[str]) -> list[str]:
+    """The other words that are fewest slips away, if any is near enough to be what was meant."""
+    if len(word) < SHORTEST_TYPO or not (word.isascii() and word.isalpha()):
+        return []
+    slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
+    found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
+    distances = {other: distance for other, distance, _ in found if _is_slip(word, other)}
+    return sorted(other for other, distance in distances.items() if distance == min(distances.values()))
 
 
 def _is_slip(word: str, other: str) -> bool:
@@ -124,6 +124,7 @@ def _is_slip(word: str, other: str) -> bool:
     return word != other and (max(len(word), len(other)) > SHORTEST_TYPO or sorted(word) == sorted(other))
 
 
+@lru_cache(4096)
 def _keep(character: str) -> str:
     kind = unicodedata.category(character)
     if kind[0] in "LMN" or character in "&'/#+":

@@ -21,7 +21,7 @@ LONGEST_TAG = 40  # characters, for a tag that the vocabulary does not have yet
 MOST_WORDS = 4
 LONGEST_TEXT = 200  # refused unread
 
-_NEGATION = re.compile(r"(no|not|non|without) (.+)")
+NEGATION = re.compile(r"(no|not|non|without) (.+)")
 _COMMON_RANK = {joined(fold(word)): rank for rank, word in enumerate(COMMON)}
 
 
@@ -86,7 +86,7 @@ class Vocabulary:
         """Tags with a word that starts as `text` does, likeliest first. "no pi" gives "no piano"."""
         folded = unaccented(fold(text[:LONGEST_TEXT]))
         found = self._starting(folded, limit, category) if folded else []
-        if negation := _NEGATION.fullmatch(folded):
+        if negation := NEGATION.fullmatch(folded):
             found += [f"{negation[1]} {name}" for name in self._starting(negation[2], limit, category)]
         if folded and not found:
             found = self._starting(self._corrected(folded), limit, category)
@@ -101,16 +101,16 @@ class Vocabulary:
         return category_of(tag, entry.category if entry else None)
 
     def _read(self, folded: str) -> tuple[Entry, bool]:
-        """ "no piano" is a No on piano, unless the vocabulary has "no piano" and nothing to say No to."""
+        """A typed "no piano" is a No on piano, unless the vocabulary has "no piano" and nothing to say No to."""
         whole = self._find(folded)
         listed = whole is not None and whole.established
-        negation = _NEGATION.fullmatch(fold(whole.name) if whole and listed else folded)
+        negation = NEGATION.fullmatch(fold(whole.name) if whole and listed else folded)
         if negation is None:
             return whole or self._new(folded), False
         subject = self._find(negation[2])
         if whole and listed and not (subject and subject.name in self._entries and whole.name not in COMMON):
             return whole, False
-        if manners.is_signal(negation[2]) or _NEGATION.fullmatch(negation[2]):
+        if manners.is_signal(negation[2]) or NEGATION.fullmatch(negation[2]):
             raise manners.signal_refusal()
         return subject or self._new(negation[2]), True
 
@@ -159,7 +159,7 @@ class Vocabulary:
                 continue
             words = unaccented(folded).split()
             commonness = _COMMON_RANK.get(joined(folded), len(_COMMON_RANK))
-            for first in range(1 if _NEGATION.fullmatch(folded) else len(words)):
+            for first in range(1 if NEGATION.fullmatch(folded) else len(words)):
                 rank = (first > 0, target.name not in self._entries, commonness, len(folded))
                 yield " ".join(words[first:]), rank, target.name
 

@@ -61,10 +61,9 @@ def _standing(clip: int, tag: int, rows: Iterable[Row[Any]]) -> Standing:
             last[player, source] = answer, answer == YES and (source in _GIVING or chosen == ANNOTATION)
     answers = {player: answer for (player, _), (answer, _) in last.items()}
     givers = {player for (player, _), (_, gave) in last.items() if gave}
+    start = PROPAGATED_TAG if origin or YES in answers.values() else 0
     if givers:
         start = PERSONS_TAG - 1  # the first giver's Yes is the tag itself, and no vote on it
-    else:
-        start = PROPAGATED_TAG if origin or YES in answers.values() else 0
     votes = {player: answer for (player, source), (answer, _) in last.items() if player and source == "catalogue"}
     return Standing(clip, tag, max(0, start + sum(answers.values())), bool(givers), origin, probability, votes)
 

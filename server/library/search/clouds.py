@@ -1,0 +1,114 @@
+"""Tag clouds: of a clip, read from the evidence as it stands, and of many clips, read from the index."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from earmark.engine.arrays import Indices
+from earmark.game.categories import category_of
+from earmark.server.library.search.index import Index
+from earmark.server.store import Connection, catalogue, tag_scores
+from earmark.server.store.catalogue import LABELLED, SUGGESTED, Label
+from earmark.server.store.tag_scores import PERSONS_TAG, Standing
+
+SIZES = 5
+
+# label: people agree. unconfirmed: somebody said it. suggestion: the machine's. rejected: people agree that it is
+# wrong, though its score has not run out. gone: its score has, and only someone who voted on it still sees it.
+Kind = Literal["label", "unconfirmed", "suggestion", "rejected", "gone"]
+_ORDER = ("label", "unconfirmed", "suggestion", "rejected", "gone")
+
+
+class Mark(Struct):
+    """One tag in a clip's cloud."""
+
+    tag: str
+    tag_id: int
+    category: str | None
+    kind: Kind
+    score: int  # Sordo's
+    weight: float
+    label: str | None  # the consensus: yes, no or unsure
+    confidence: float | None
+    probability: float | None  # of the suggestion
+    origin: str
+    vote: int  # the viewer's
+    size: int = 1
+
+    @property
+    def holds(self) -> bool:
+        return self.kind not in ("rejected", "gone")
+
+
+class Share(Struct):
+    """One tag in the cloud of many clips."""
+
+    tag: str
+    category: str | None
+    kind: Literal["label", "suggestion"]
+    labelled: int  # clips
+    suggested: int
+    size: int
+
+
+def of_clips(connection: Connection, clips: Collection[int], viewer: int | None = None) -> dict[int, list[Mark]]:
+    """Each clip's tags: people's first, and the heaviest first."""
+    standings = [one for one in tag_scores.standings(connection, clips) if one.score or viewer in one.votes]
+    labels = catalogue.labels_on(connection, clips)
+    tags = catalogue.tags_by_id(connection, {standing.tag_id for standing in standings})
+    categories = {tag.id: category_of(tag.name, tag.category) for tag in tags.values()}
+    clouds: dict[int, list[Mark]] = {clip: [] for clip in clips}
+    for standing in standings:
+        label = labels.get(standing[:2])
+        kind, belief = _judge(standing, label)
+        mark = Mark(
+            tag=tags[standing.tag_id].name,
+            tag_id=standing.tag_id,
+            category=categories[standing.tag_id],
+            kind=kind,
+            score=standing.score,
+            weight=round(standing.score / PERSONS_TAG * belief, 4),
+            label=label.label if label else None,
+            confidence=label.confidence if label else None,
+            probability=standing.probability,
+            origin=standing.origin,
+            vote=standing.votes.get(viewer or 0, 0),
+        )
+        clouds[standing.clip_id].append(mark)
+    for cloud in clouds.values():
+        cloud.sort(key=lambda mark: (_ORDER.index(mark.kind), -mark.weight, mark.tag))
+        for mark, size in zip(cloud, sizes([mark.weight for mark in cloud]), strict=True):
+            mark.size = size
+    return clouds
+
+
+def of_many(index: Index, counts: Indices, most: int) -> list[Share]:
+    """The commonest tags of `Pairs.counts`, by name. As in Sordo's score, a suggestion weighs half a label."""
+    labelled, suggested = counts[:, LABELLED], counts[:, SUGGESTED]
+    weights = labelled + suggested / 2
+    places = [place for place in np.argsort(-weights, kind="stable")[:most].tolist() if weights[place]]
+    shares = []
+    for place, size in zip(places, sizes(np.sqrt(weights[places]).tolist()), strict=True):
+        tag = index.pairs.tags[place]
+        kind: Literal["label", "suggestion"] = "label" if labelled[place] else "suggestion"
+        category = category_of(tag.name, tag.category)
+        shares.append(Share(tag.name, category, kind, int(labelled[place]), int(suggested[place]), size))
+    return sorted(shares, key=lambda share: share.tag.casefold())
+
+
+def sizes(weights: Sequence[float]) -> list[int]:
+    """From 1 to `SIZES`, relative to the heaviest."""
+    heaviest = max(weights, default=0) or 1
+    return [max(1, round(SIZES * weight / heaviest)) for weight in weights]
+
+
+def _judge(standing: Standing, label: Label | None) -> tuple[Kind, float]:
+    if not standing.score:
+        return "gone", 0
+    if label and label.label != "unsure":
+        return "label" if label.label == "yes" else "rejected", label.confidence
+    if standing.given or not standing.origin:
+        return "unconfirmed", label.confidence if label else 0.5
+    return "suggestion", standing.probability or (label.confidence if label else 0.5)
