@@ -24,5 +24,8 @@ KINDS: dict[str, Kind] = {
         ("collection", "labels", "model", "moderation", "vocabulary"),
         rest_seconds=2,
     ),
+    "figures": Kind(
+        "earmark.server.jobs.figures:run", "figures", ("labels", "model", "collection", "vocabulary"), rest_seconds=300
+    ),
     # kinds
 }
