@@ -21,6 +21,8 @@ COMMANDS = {
     "move": ("move", "Move a SQLite campaign to PostgreSQL."),
     "learn": ("learn", "Turn evidence into labels, train, and choose the next questions."),
     "search": ("search", "Find clips by artist, title or description."),
+    "tag": ("tag", "Suggest tags for audio files."),
+    "evaluate": ("evaluate", "Measure the engine on this collection."),
     # commands
 }
 
