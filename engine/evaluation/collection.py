@@ -29,6 +29,8 @@ class Collection:
     blocks: tuple[int, ...] | None = None
     ness_features: Floats | None = None
     """What Ness's method is given in place of `features`, where the clips have audio."""
+    audible: Mask | None = None
+    """Which tags may be propagated. By default `vocabulary.is_audible` decides."""
 
     def tagged(self) -> "Collection":
         """Only the clips that have a tag and the tags that have a clip, commonest tag first."""
@@ -43,6 +45,7 @@ class Collection:
             tags=tuple(self.tags[tag] for tag in tags),
             artists=self.artists[clips],
             albums=self.albums[clips],
+            audible=None if self.audible is None else self.audible[tags],
             ness_features=None if self.ness_features is None else self.ness_features[clips],
         )
 

@@ -45,7 +45,9 @@ def evaluate_propagation(
     progress: Progress | None = None,
 ) -> Report:
     """Sordo's tables 4.1 to 4.9. `classes` exclude each other, as his moods do; by default such tags are sought."""
-    audible = np.flatnonzero([is_audible(tag) for tag in collection.tags])
+    audible = np.flatnonzero(
+        list(map(is_audible, collection.tags)) if collection.audible is None else collection.audible
+    )
     clips = collection.part(np.ones(len(collection.labels), bool), audible).tagged()
     clips.require_enough()
     chosen = _named(clips, classes) if classes else _exclusive_tags(clips.labels)

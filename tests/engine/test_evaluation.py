@@ -81,4 +81,4 @@ def test_a_similarity_agrees_when_the_clips_not_picked_are_its_closest_pair():
     report = evaluate_similarity({"audio": np.c_[np.cos(angles), np.sin(angles)], "deaf": np.ones((4, 1))}, votes)
     found = {row["similarity"]: row["agreement"] for row in report.table("votes")}
     assert found == pytest.approx({"audio": 0.75, "deaf": 1 / 3, "another player": 0.5})
-    assert [(row["triples"], row["agreement"]) for row in report.table("unanimous")][0] == (1, 1)
+    assert report.table("unanimous")[0].items() >= {"triples": 1, "agreement": 1}.items()

@@ -6,7 +6,7 @@ from earmark.engine.evaluation.collection import Collection
 
 
 def generated(clips=300, tags=6, width=12, seed=0):
-    """Five clips an artist. Each tag is a noisy half-space of three hidden traits, on a fifth to a half of the clips."""
+    """Five clips an artist. Each tag is a noisy half-space of three hidden traits, on 20% to 50% of the clips."""
     random = np.random.default_rng(seed)
     artists = np.arange(clips) // 5
     traits = random.normal(size=(artists.max() + 1, 3))[artists] + random.normal(size=(clips, 3))
