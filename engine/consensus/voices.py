@@ -1,0 +1,103 @@
+"""One person counts once for a clip and tag: their latest word, weighted by how independent it was."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.engine.arrays import Indices, Mask
+from earmark.engine.consensus.testimony import NOBODY, Company, Reals, Source, Words, find, run_starts, totals
+
+ECHO = 0.5  # a tag that a person in the other seat had shown. An echo of a stand-in weighs nothing.
+IN_VIEW = 0.7  # a catalogue vote, given in sight of what others think
+MATE = 0.85  # what is lost of the second word when two who always play together agree
+# Words that two people must have exchanged before they count as half inseparable.
+_STRANGERS_WORDS, _ACQUAINTANCES_WORDS = 20, 4
+
+
+@dataclass(frozen=True)
+class Sizes:
+    clips: int
+    tags: int
+    players: int
+
+
+@dataclass(frozen=True)
+class Voices:
+    """Ordered by pair and player."""
+
+    keys: Indices
+    """The pair: clip * tags + tag."""
+    rows: Indices
+    """Among the words."""
+    players: Indices
+    """The trusted imports speak as one more player, and the researchers together as another."""
+    answers: Indices
+    sources: Indices
+    weights: Reals
+
+
+def voices_of(words: Words, sizes: Sizes) -> Voices:
+    speakers = words.players
+    special = _has(words.sources, Source.CATALOGUE, Source.RESEARCHER, Source.IMPORTED)
+    if special.any():
+        speakers = np.where(words.sources == Source.IMPORTED, sizes.players, speakers)
+        speakers = np.where(words.sources == Source.RESEARCHER, sizes.players + 1, speakers)
+    pairs = words.clips * sizes.tags + words.tags
+    keys = pairs * (sizes.players + 2) + speakers
+    rows = np.argsort(keys)
+    starts = run_starts(keys[rows])
+    void = (words.echoes > 0) & (words.companies == Company.STAND_IN)
+    if not starts.all() or special.any():
+        rows = _latest(rows, starts, words.answers == 0, special, void)
+    sources, players = words.sources[rows], speakers[rows]
+    weights = np.where(sources == Source.CATALOGUE, IN_VIEW, 1.0)
+    voices = Voices(pairs[rows], rows, players, words.answers[rows], sources, weights)
+    if words.echoes.any():
+        weights[words.echoes[rows] > 0] = ECHO
+        weights[void[rows]] = 0
+    if (words.partners != NOBODY).any():
+        _discount_mates(voices, *_mates(words, sizes.players + 2))
+    return voices
+
+
+def _has(sources: Indices, *wanted: Source) -> Mask:
+    return np.isin(np.arange(len(Source)), wanted)[sources]
+
+
+def _latest(order: Indices, starts: Mask, blank: Mask, retractable: Mask, void: Mask) -> Indices:
+    """Each run's latest yes or no; failing that its "not sure"; failing that its echo of a stand-in."""
+    count, firsts = len(order), np.flatnonzero(starts)
+    rank = order + count * np.where(void, 0, np.where(blank, 1, 2))[order]
+    if (taken_back := blank & retractable).any():
+        until = np.maximum.reduceat(np.where(taken_back[order], order, -1), firsts)
+        rank[retractable[order] & (order <= until[starts.cumsum() - 1])] = -1
+    best = np.maximum.reduceat(rank, firsts)
+    return best[best >= 0] % count
+
+
+def _mates(words: Words, players: int) -> tuple[Indices, Reals]:
+    """Each player's most usual partner, and from 0 to 1 how much of their play is with that one."""
+    paired = np.flatnonzero(words.partners != NOBODY)
+    couples, couple_of = np.unique(words.players[paired] * players + words.partners[paired], return_inverse=True)
+    together = totals(couple_of, None, len(couples))
+    acquainted = totals(couple_of, words.companies[paired] == Company.ACQUAINTANCE, len(couples)) > together / 2
+    player, partner = np.divmod(couples, players)
+    doubt = np.where(acquainted, _ACQUAINTANCES_WORDS, _STRANGERS_WORDS)
+    share = together / (totals(player, together, players)[player] + doubt)
+    rising = np.argsort(share, kind="stable")
+    mates, closeness = np.full(players, NOBODY), np.zeros(players)
+    mates[player[rising]], closeness[player[rising]] = partner[rising], share[rising]
+    return mates, closeness
+
+
+def _discount_mates(voices: Voices, mates: Indices, closeness: Reals) -> None:
+    players = len(mates)
+    own = np.flatnonzero((mates[voices.players] != NOBODY) & (voices.weights > 0))
+    theirs = find(voices.keys * players + voices.players, voices.keys[own] * players + mates[voices.players[own]])
+    agreed = (theirs >= 0) & (voices.answers[own] == voices.answers[theirs]) & (voices.weights[theirs] > 0)
+    own, theirs = own[agreed], theirs[agreed]
+    later = (voices.weights[own] == voices.weights[theirs]) & (voices.rows[own] > voices.rows[theirs])
+    second = np.where(later | (voices.weights[own] < voices.weights[theirs]), own, theirs)
+    factors = np.ones(len(voices.weights))
+    np.minimum.at(factors, second, 1 - MATE * closeness[voices.players[own]])
+    np.multiply(voices.weights, factors, out=voices.weights)

@@ -1,0 +1,75 @@
+"""The slower job: train, then store the model, its suggestions and a row about the run."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from earmark.engine.saved import SavedModel, save_model
+from earmark.engine.vocabulary import is_audible
+from earmark.server.jobs.learning.reading import Reader, Reading
+from earmark.server.jobs.learning.training import Trained, held_out_auc, open_suggestions, train
+from earmark.server.progress import Progress
+from earmark.server.store import Campaign, corpus, model, revisions, verdicts
+from earmark.server.store.pacing import alone
+
+STEPS = 4
+
+
+def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) -> dict[str, Any]:
+    with alone(campaign, "learning-model"):
+        started = time.monotonic()
+        with campaign.db.read() as connection:
+            collection = corpus.load(connection)
+            reading = (reader or Reader()).read(connection) if collection else None
+            stored = verdicts.stored_suggestions(connection)
+        progress(1, STEPS)
+        if collection is None or reading is None:
+            return _forget(campaign, stored)
+        audible = np.zeros(len(reading.in_force), bool)
+        audible[[tag.id for tag in reading.tags.values() if is_audible(tag.name) and tag.category != "lyrics"]] = True
+        trained = train(reading.consensus, collection, audible)
+        progress(2, STEPS)
+        name = model.replace(campaign, trained.model)
+        _save_tagger(campaign, trained, collection, reading)
+        progress(3, STEPS)
+        wanted = _suggestions(trained.model, reading)
+        verdicts.update_suggestions(campaign.db, stored, wanted)
+        figures = {
+            "clips": len(collection.ids),
+            "labelled": int(trained.labelled.sum()),
+            "suggested": len(wanted.clips),
+            "tags": len(trained.model.tags),
+            "roc_auc": held_out_auc(trained),
+        }
+        with campaign.db.write() as connection:
+            verdicts.add_run(connection, seconds=time.monotonic() - started, model=name, **figures)
+            revisions.bump(connection, "model")
+        return figures
+
+
+def _forget(campaign: Campaign, stored: verdicts.Rows) -> dict[str, Any]:
+    """No clip has features, so there can be no model."""
+    if model.current_name(campaign) or len(stored.clips):
+        model.replace(campaign, None)
+        model.tagger_path(campaign).unlink(missing_ok=True)
+        verdicts.update_suggestions(campaign.db, stored, verdicts.Rows._make(column[..., :0] for column in stored))
+        with campaign.db.write() as connection:
+            revisions.bump(connection, "model")
+    return {"clips": 0, "labelled": 0, "suggested": 0, "tags": 0, "roc_auc": None}
+
+
+def _save_tagger(campaign: Campaign, trained: Trained, collection: corpus.Corpus, reading: Reading) -> None:
+    if trained.propagator is None:
+        model.tagger_path(campaign).unlink(missing_ok=True)
+        return
+    tags = tuple(reading.tags[tag].name for tag in trained.model.tags.tolist())
+    clips = tuple(collection.names[row] for row in np.flatnonzero(trained.labelled))
+    save_model(model.tagger_path(campaign), SavedModel(trained.propagator, tags, collection.feature_sets, clips))
+
+
+def _suggestions(trained: model.Model, reading: Reading) -> verdicts.Rows:
+    rows, columns = open_suggestions(trained, reading.consensus)
+    probabilities = verdicts.scaled(trained.affinities[columns, rows])
+    origins = trained.origins[columns, rows].astype(np.intp)
+    return verdicts.Rows(trained.clips[rows], trained.tags[columns], probabilities, origins[None])

@@ -1,0 +1,37 @@
+"""One snapshot of the evidence, with its consensus."""
+
+import threading
+from typing import NamedTuple
+
+from earmark.engine.arrays import Indices
+from earmark.engine.consensus import Consensus, Listens, Words, fit_consensus
+from earmark.server.store import Connection, revisions, statements, tags
+
+
+class Reading(NamedTuple):
+    words: Words
+    listens: Listens
+    consensus: Consensus
+    in_force: Indices
+    """By tag id: the tag that it counts as, or -1."""
+    tags: dict[int, tags.Tag]
+
+
+class Reader:
+    """Remembers the evidence between runs, and the consensus for as long as nothing changes."""
+
+    def __init__(self) -> None:
+        self._statements, self._lock = statements.Statements(), threading.Lock()
+        self._last: tuple[list[int], Reading] | None = None
+
+    def read(self, connection: Connection) -> Reading:
+        with self._lock:
+            now = revisions.current(connection)
+            seen = [now[name] for name in ("evidence", "collection", "vocabulary", "moderation")]
+            if self._last is None or self._last[0] != seen:
+                words, listens = self._statements.load(connection)
+                in_force = statements.tags_in_force(connection)
+                consensus = fit_consensus(words, listens, clips=statements.clip_room(connection), tags=len(in_force))
+                every_tag = {tag.id: tag for tag in tags.all_tags(connection)}
+                self._last = seen, Reading(words, listens, consensus, in_force, every_tag)
+            return self._last[1]

@@ -1,0 +1,128 @@
+"""The tables of labels and suggestions, brought up to date by writing only what differs, a little at a time."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, Integer, Table, bindparam, case, cast, exists, select
+
+from earmark.engine.arrays import Indices
+from earmark.engine.consensus.testimony import find
+from earmark.server.store import revisions
+from earmark.server.store.bulk import insert_many
+from earmark.server.store.database import Database
+from earmark.server.store.model import ORIGINS
+from earmark.server.store.pacing import write_in_turns
+from earmark.server.store.schema.derived import labels, runs, suggestions
+from earmark.server.store.statements import SOURCES, whole_numbers
+
+SCALE = 10_000  # probabilities are kept to four decimals
+_DRIFT = 50  # each new answer moves every probability a little; less than this is not written
+_TAG_BITS = 31
+_LABELS = ("unsure", "yes", "no")  # by 0, 1 and -1
+_SOURCE_NAMES = [
+    "+".join(sorted(name for bit, name in enumerate(SOURCES) if bits >> bit & 1)) for bits in range(2 ** len(SOURCES))
+]
+
+
+class Rows(NamedTuple):
+    """Ordered by clip and tag. `details` is (columns, rows): for labels the label, sources, yes and no; else origin."""
+
+    clips: Indices
+    tags: Indices
+    probabilities: Indices
+    details: Indices
+
+    @property
+    def keys(self) -> Indices:
+        return self.clips << _TAG_BITS | self.tags
+
+
+def scaled(probabilities: np.ndarray) -> Indices:
+    return np.asarray(np.rint(probabilities * SCALE), dtype=np.intp)
+
+
+def stored_labels(connection: Connection) -> Rows:
+    label = case({"yes": 1, "no": -1}, value=labels.c.label, else_=0)
+    names = set(connection.scalars(select(labels.c.source).distinct()))
+    codes = {name: bits for bits, name in enumerate(_SOURCE_NAMES) if name in names or not bits}
+    source = case(codes, value=labels.c.source, else_=0)
+    return _stored(connection, labels, labels.c.confidence, label, source, labels.c.yes, labels.c.no)
+
+
+def stored_suggestions(connection: Connection) -> Rows:
+    origin = case({name: code for code, name in enumerate(ORIGINS)}, value=suggestions.c.origin, else_=0)
+    return _stored(connection, suggestions, suggestions.c.probability, origin)
+
+
+def update_labels(database: Database, stored: Rows, wanted: Rows) -> tuple[Rows, int]:
+    """What the table holds afterwards, and the number of rows that changed. A settled pair's suggestion goes too."""
+    gone, changed, held = _differences(stored, wanted)
+
+    def write(connection: Connection, rows: list[list[int]]) -> None:
+        _delete(connection, labels, [row for row in rows if not row[-1]])
+        columns = ("clip_id", "tag_id", "confidence", "label", "source", "yes", "no")
+        values = [(c, t, p / SCALE, _LABELS[label], _SOURCE_NAMES[s], y, n) for c, t, p, label, s, y, n, _ in rows]
+        insert_many(connection, labels, columns, values)
+        _drop_settled(connection, rows)
+        revisions.bump(connection, "labels")
+
+    def delete(connection: Connection, rows: list[list[int]]) -> None:
+        _delete(connection, labels, rows)
+        revisions.bump(connection, "labels")
+
+    write_in_turns(database, gone, delete)
+    write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
+    return held, len(gone) + len(changed)
+
+
+def update_suggestions(database: Database, stored: Rows, wanted: Rows) -> None:
+    gone, changed, _ = _differences(stored, wanted)
+
+    def write(connection: Connection, rows: list[list[int]]) -> None:
+        _delete(connection, suggestions, [row for row in rows if not row[-1]])
+        values = [(clip, tag, probability / SCALE, ORIGINS[origin]) for clip, tag, probability, origin, _ in rows]
+        insert_many(connection, suggestions, ("clip_id", "tag_id", "probability", "origin"), values)
+        _drop_settled(connection, rows)  # labels may have come while the model was training
+
+    write_in_turns(database, gone, lambda connection, rows: _delete(connection, suggestions, rows))
+    write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
+
+
+def add_run(connection: Connection, **figures: Any) -> None:
+    connection.execute(runs.insert().values(at=time.time(), **figures))
+
+
+def _stored(connection: Connection, table: Table, probability: Any, *details: Any) -> Rows:
+    whole = cast(probability * SCALE + 0.25, Integer)  # SQLite truncates and PostgreSQL rounds
+    query = select(table.c.clip_id, table.c.tag_id, whole, *details).order_by(table.c.clip_id, table.c.tag_id)
+    columns = whole_numbers(connection, query)
+    return Rows(columns[0], columns[1], columns[2], columns[3:])
+
+
+def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, Rows]:
+    """The pairs to delete; the rows to write, each ending in 1 if it is new; and all rows as they will then be."""
+    places = find(stored.keys, wanted.keys)
+    kept = np.flatnonzero(places >= 0)
+    gone = np.ones(len(stored.clips), bool)
+    gone[places[kept]] = False
+    alike = np.abs(stored.probabilities[places[kept]] - wanted.probabilities[kept]) < _DRIFT
+    kept = kept[alike & (stored.details[:, places[kept]] == wanted.details[:, kept]).all(axis=0)]
+    probabilities, changed = wanted.probabilities.copy(), np.ones(len(places), bool)
+    probabilities[kept], changed[kept] = stored.probabilities[places[kept]], False
+    rows = np.vstack([column[..., changed] for column in (*wanted, places < 0)]).T
+    pairs = np.column_stack([stored.clips[gone], stored.tags[gone]]).tolist()
+    return pairs, rows, wanted._replace(probabilities=probabilities)
+
+
+def _delete(connection: Connection, table: Table, rows: Sequence[Sequence[int]]) -> None:
+    if rows:
+        statement = table.delete().where(table.c.clip_id == bindparam("clip"), table.c.tag_id == bindparam("tag"))
+        connection.execute(statement, [{"clip": row[0], "tag": row[1]} for row in rows])
+
+
+def _drop_settled(connection: Connection, rows: list[list[int]]) -> None:
+    same_pair = (labels.c.clip_id == suggestions.c.clip_id) & (labels.c.tag_id == suggestions.c.tag_id)
+    touched = suggestions.c.clip_id.in_({row[0] for row in rows})
+    connection.execute(suggestions.delete().where(touched, exists().where(same_pair, labels.c.label != "unsure")))
