@@ -27,5 +27,17 @@ KINDS: dict[str, Kind] = {
     "figures": Kind(
         "earmark.server.jobs.figures:run", "figures", ("labels", "model", "collection", "vocabulary"), rest_seconds=300
     ),
+    "labels": Kind(
+        "earmark.server.jobs.learning.labels:run",
+        "labels",
+        ("evidence", "collection", "moderation", "vocabulary", "model"),
+        1,
+    ),
+    "model": Kind(
+        "earmark.server.jobs.learning.model:run",
+        "model",
+        ("evidence", "collection", "moderation", "vocabulary", "settings"),
+        3,
+    ),
     # kinds
 }
