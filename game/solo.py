@@ -12,7 +12,7 @@ from earmark.game.scoring import machine_answer, missed, verification_points
 
 class Marked(NamedTuple):
     points: int
-    answers: list[str]  # the machine's
+    answers: Sequence[str]  # the machine's
     missed: list[bool]
     evidence: list[Evidence]
     listen: Listen

@@ -3,7 +3,7 @@
 Only guests and members in good standing are ranked. A researcher can look the answers up, and their name is a login.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
@@ -50,10 +50,10 @@ def entry(connection: Connection, day: int | None, player: int) -> Entry | None:
 def record(connection: Connection, player: int) -> Record:
     days = connection.execute(select(scores.c.day, scores.c.points).where(scores.c.player_id == player))
     played = select(func.count(), func.coalesce(func.max(seats.c.score), 0)).where(seats.c.player_id == player)
-    return Record({day: points for day, points in days}, *connection.execute(played).one())
+    return Record({row.day: row.points for row in days}, *connection.execute(played).one())
 
 
-def _board(day: int | None) -> tuple[Select[Any], ColumnElement[int]]:
+def _board(day: int | None) -> tuple[Select[int, str, int, int], ColumnElement[int]]:
     points = players.c.points if day is None else scores.c.points
     board = select(players.c.id, players.c.name, players.c.points.label("lifetime"), points.label("earned"))
     if day is not None:

@@ -30,6 +30,7 @@ def standing_of(player: Player) -> dict[str, Any]:
         record = standings.record(connection, player.id)
         daily, overall = (standings.entry(connection, period, player.id) for period in (day, None))
     return level_of(player) | {
+        "name": player.name,
         "guest": player.role == "guest",
         "games": record.games,
         "best": record.best,

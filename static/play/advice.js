@@ -15,7 +15,7 @@ export function advice({ round, partner }, { online, left, idle }) {
   const { me, partner: other } = round;
   if (other.passing && !me.passing) return ["Your partner would like to pass this one.", "warn"];
   if (me.passing) return ["You offered to pass. Waiting for your partner…"];
-  if (me.finished) return [round.kind === "describe" ? "Locked in. More tags will help your partner." : "Waiting for your partner…"];
+  if (me.finished) return [round.kind === "describe" ? "Locked in. You score if they are right too." : "Waiting for your partner…"];
   if (left <= HURRY_SECONDS) return ["This round is about to end!", "warn"];
   const waitsForWords = me.tags.length && !other.tags.length && !other.finished;
   if (partner.live && idle > NUDGE_SECONDS && !waitsForWords) return ["Still there? Make a move to keep your seat.", "warn"];
@@ -27,8 +27,8 @@ function lesson({ kind, me, partner }) {
   const said = me.tags.length + me.sending.length;
   if (kind === "verify") return "You both hear this clip. Agreeing scores, and some tags are checks.";
   if (kind === "bonus") return "Pick the clip that is least like the others. The same pick scores.";
-  if (!said) return "Type a word for what you hear: an instrument, a mood, a style.";
-  if (kind === "scout") return "Your first five tags score. Press Done when you have said enough.";
-  if (!partner.tags.length) return "Add more. Your partner’s tags will appear on the right.";
-  return "Do their tags fit your clip? You score if you both guess right.";
+  if (!said) return "Type what you hear: an instrument, a mood…";
+  if (kind === "scout") return "Up to five tags score. Then press Done.";
+  if (!partner.tags.length) return "Add more. Their tags appear on the right.";
+  return "Do their tags fit your clip? Then it’s Same.";
 }

@@ -50,7 +50,8 @@ export class Describing {
     list(byId("their-tags"), partner.tags, partner.tags.length);
     byId("decided").hidden = !partner.finished;
     const deciding = this.#open && !me.finished;
-    if (opening || (this.#open && !deciding && guesses.includes(document.activeElement))) field.focus();
+    const guessedByKey = this.#open && me.finished && guesses.some((button) => button.matches(":focus-visible"));
+    if (opening || guessedByKey) field.focus();
     for (const button of guesses) {
       button.disabled = !deciding;
       button.setAttribute("aria-pressed", me.guess === button.id);
@@ -82,5 +83,5 @@ function list(target, tags, stored) {
     chip.classList.toggle("sending", index >= stored);
   });
   while (target.children.length > tags.length) target.lastChild.remove();
-  if (tags.length > before) target.parentNode.scrollTop = target.parentNode.scrollHeight;
+  if (tags.length > before) target.scrollTop = target.scrollHeight;
 }

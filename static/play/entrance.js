@@ -1,7 +1,7 @@
 // What comes before any listening, on the game page and the solo page: the screens, becoming a guest, the sound check.
 
 import { byId, write } from "../dom.js";
-import { post } from "../request.js";
+import { get, post } from "../request.js";
 import { recall, remember } from "./memory.js";
 import * as turntable from "./turntable.js";
 
@@ -32,8 +32,16 @@ export async function enter(then) {
   } catch (error) {
     return showNotice("You cannot play just now", error.message);
   }
+  greet();
   if (recall("sound")) then();
   else checkSound(then);
+}
+
+/** A visitor has just become a guest with a name, which the page's header does not know yet. */
+async function greet() {
+  const link = document.querySelector('.who[href="/sign-in"]');
+  const standing = link && (await get("/standing").catch(() => null));
+  if (standing) Object.assign(link, { href: "/account", textContent: standing.name });
 }
 
 export function checkSound(then) {

@@ -8,7 +8,6 @@ import { Table } from "./table.js";
 
 const ASK_MS = 2000;
 const NO_GAME = {
-  empty: "No music yet",
   full: "Every seat is taken",
   consent: "Your consent is needed",
   invitation: "By invitation only",
@@ -21,7 +20,7 @@ let asking = null; // the timer that repeats the request for a partner
 const socket = new Socket({
   online(online) {
     table.online = online;
-    byId("unreachable").hidden = online;
+    showDelay(online ? "" : "The server cannot be reached. Trying again…");
     if (online && asking) ask();
   },
   turnedAway(reason) {
@@ -29,6 +28,7 @@ const socket = new Socket({
     else if (reason === "full" && !table.seated) giveUp(NO_GAME.full, "The server is full. Try again in a minute.");
   },
   lobby({ state, message }) {
+    showDelay(state === "empty" ? message : ""); // the asking goes on, so the game starts once there is music
     if (state in NO_GAME) giveUp(NO_GAME[state], message);
     else if (table.seated) giveUp("That game has ended", "It ended while you were away. What you finished still counts.", "Play again");
     else if (state === "idle" && !asking) goHome();
@@ -56,6 +56,7 @@ function play() {
     write(byId("waiting-title"), friend ? "Waiting for your friend" : "Finding you a partner");
     byId("friend-link").value = location.href;
     write(byId("copy"), "Copy");
+    showDelay("");
     showScreen("waiting");
     asking ??= setInterval(ask, ASK_MS);
     socket.open();
@@ -71,6 +72,11 @@ function playWith(code) {
 
 function ask() {
   socket.emit("play", friend ? { friend } : {});
+}
+
+function showDelay(cause) {
+  write(byId("delay"), cause);
+  byId("delay").hidden = !cause;
 }
 
 function stopAsking() {

@@ -5,7 +5,7 @@ import { comparison } from "./questions.js";
 import { banner, credit, signed, tagChip } from "./verdict.js";
 
 const LETTERS = "ABC";
-const CUT_SHORT = { passed: "Passed", unfinished: "The round ran out" };
+const CUT_SHORT = { passed: "Passed", unfinished: "Round unfinished" };
 
 /** The reveal's elements, and the same in a sentence for a screen reader. `other` names the partner. */
 export function reveal(round, streak, other) {
@@ -19,20 +19,21 @@ export function reveal(round, streak, other) {
 function describe({ me, partner, reveal }, streak, other) {
   const truth = reveal.same ? "same" : "different";
   const side = (tone, name, guess, track, tags) => {
-    const said = guess ? `${guess === truth ? "✓" : "✗"} ${name} said ${guess}` : name;
-    return sleeve(tone, said, track, tags);
+    const said = guess === "unsure" ? "could not tell" : `said ${guess}`;
+    return sleeve(tone, guess ? `${guess === truth ? "✓" : "✗"} ${name} ${said}` : name, track, tags);
   };
   const sides = [
     side("mine", "You", me.guess, reveal.mine[0], me.tags),
     side("theirs", other, reveal.guess, reveal.theirs[0], partner.tags),
   ];
   const won = reveal.outcome === "won";
-  const wrong = me.guess === truth ? "You were right, but it takes two" : "Not this time";
+  const wrong = me.guess === truth ? "Right, but it takes two" : "Not this time";
+  const hint = reveal.guess === "unsure" ? " Your partner could not tell from your tags: give a few plain ones." : "";
   return {
     tone: won ? "good" : "bad",
     headline: won ? (streak > 1 ? `${streak} in a row!` : "Both right!") : wrong,
-    detail: reveal.same ? "You heard the same clip." : "You heard different clips.",
-    parts: [element("div", { class: "sides" }, ...sides)],
+    detail: (reveal.same ? "You heard the same clip." : "You heard different clips.") + hint,
+    parts: [element("div", { class: `sides ${truth}` }, ...sides)],
   };
 }
 
@@ -69,5 +70,6 @@ function bonus({ me, reveal }, _streak, other) {
 
 function sleeve(tone, heading, track, tags) {
   const chips = element("ul", { class: "chips" }, ...tags.map((tag) => tagChip(tag)));
-  return element("div", { class: `side card eared ${tone}` }, element("h3", {}, heading), credit(track), chips);
+  const record = element("span", { class: `record ${tone}` });
+  return element("div", { class: `side card eared ${tone}` }, element("h3", {}, heading), credit(track), chips, record);
 }

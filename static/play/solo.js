@@ -37,6 +37,7 @@ function giveUp(...notice) {
 }
 
 async function deal(skip = null) {
+  turntable.stop();
   table.dataset.phase = "loading";
   questions.show(answers, false);
   try {
@@ -91,7 +92,8 @@ async function submit() {
   byId("reveal").replaceChildren(banner(summary, result.points), compared, credit(result.track));
   write(byId("announcements"), `${summary.headline}. ${signed(result.points)} points.`);
   write(byId("cards"), ++cards);
-  write(byId("score"), (score += result.points));
+  score += result.points;
+  write(byId("score"), score < 0 ? signed(score) : score);
   if (showStanding(result.standing)) advise("Level up!", "good");
   else advise();
   upcoming = result.next;

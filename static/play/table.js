@@ -114,6 +114,7 @@ export class Table {
     write(byId("company"), COMPANY[company]);
     byId("company").dataset.company = company;
     write(byId("their-name"), PARTNERS[company] ?? "");
+    byId("not-live").hidden = company !== "replay" && company !== "machine";
     this.#describing.begin();
     this.#bonus.begin();
     this.#questions.ask(questions);

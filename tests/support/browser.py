@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from support.machine import missing
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # Chromium logs each refused request and dropped socket, which tests cause on purpose and pages must handle.
 NETWORK_NOISE = ("Failed to load resource", "WebSocket connection to")
@@ -31,7 +31,7 @@ class Windows:
         self._browser, self._contexts, self.problems = browser, [], []
 
     def __call__(self, url=None, **options):
-        context = self._browser.new_context(**options)
+        context = self._browser.new_context(**{"reduced_motion": "reduce"} | options)  # drawing costs CPU
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", self._logged)
         context.on("weberror", lambda error: self.problems.append(f"{error.error}\n{error.error.stack}"))
