@@ -5,6 +5,9 @@ rate `sloppiness[player] * slips[tag]`; the tag is typed if they think of it at 
 from someone who seldom slips, and silence is weak evidence, the weaker the less a tag is typed when it fits. Someone
 who types junk ends with no attention, and neither their words nor their silence move anything.
 
+A tag that the partner has shown is also copied, true or not, at a rate of the player's own. That is the discount
+on an echo: steep for a copycat, slight for someone who never repeats a tag that does not fit.
+
 All rates are gamma-Poisson estimates. The pairs that nobody mentioned are never listed: they enter as sums over clips
 that have had about the same attention.
 """
@@ -17,7 +20,7 @@ from earmark.engine.consensus.testimony import Reals, find, totals
 from earmark.engine.consensus.voices import Sizes, Voices
 
 LOUDEST_SILENCE = 3.0  # in log-odds, however many listened
-_USUAL_SALIENCE, _USUAL_SLIP_SHARE = 0.45, 0.25
+_USUAL_SALIENCE, _USUAL_SLIP_SHARE, _USUAL_COPYING = 0.45, 0.25, 0.15
 # How firmly each rate is believed to be the usual one, in typed tags.
 _ATTENTION, _SLOPPINESS, _HABIT, _SALIENCE, _SLIPS, _CROWD = 3.0, 2.0, 3.0, 30.0, 10.0, 30.0
 _UNSEEN_LISTENS = 30  # in a campaign's first minutes, two listens cannot show that a tag is a common slip
@@ -27,14 +30,17 @@ _LEVELS = 24
 
 class Descriptions:
     def __init__(
-        self, keys: Indices, voices: Voices, pairs: Indices, typed: Mask, heard: Indices, sizes: Sizes
+        self, keys: Indices, voices: Voices, pairs: Indices, typed: Mask, heard: Indices, shown: Reals, sizes: Sizes
     ) -> None:
-        """`keys` are the pairs, and `pairs` each voice's place among them. `heard` is clip * players + player."""
+        """`keys` are the pairs, and `pairs` each voice's place among them. `heard` is clip * players + player.
+
+        `shown` is how many tags each player has been shown by people.
+        """
         self._sizes = sizes
         self._clips, self._tags = np.divmod(keys, sizes.tags)
         self._heard_clips, self._hearers = np.divmod(heard, sizes.players)
         self._pairs, self._players, self._weights = pairs[typed], voices.players[typed], voices.weights[typed]
-        self._typed_tags = self._tags[self._pairs]
+        self._typed_tags, self._echoes, self._shown = self._tags[self._pairs], voices.echoes[typed], shown
         habits = self._players * sizes.tags + self._typed_tags
         self._habits = np.unique(habits, return_inverse=True)[1]
         # Whoever has a word on a pair is not silent about it, whatever the word.
@@ -52,7 +58,8 @@ class Descriptions:
         self.salience = np.where(self._uses > 0, _USUAL_SALIENCE, 0.0)
         self._slip_law = np.array([np.log(_USUAL_SLIP_SHARE), 0.8])
         self.slips = self._expected_slips() / (len(heard) + _UNSEEN_LISTENS)
-        self._slip_rates = self.slips[self._typed_tags]
+        self._copy_rates = _USUAL_COPYING * self._echoes
+        self._slip_rates = self.slips[self._typed_tags] + self._copy_rates
         self.exposure = totals(self._heard_clips, None, sizes.clips)
         fitting = (1 - _USUAL_SLIP_SHARE) * totals(self._tags[np.unique(self._pairs)], None, sizes.tags)
         self.rates = self._rate_of(
@@ -84,7 +91,11 @@ class Descriptions:
         chances = totals(self._hearers, salient[self._heard_clips], sizes.players)
         self.attention = (totals(self._players, hits, sizes.players) + _ATTENTION) / (chances + _ATTENTION)
         self.exposure = totals(self._heard_clips, self.attention[self._hearers], sizes.clips)
-        self._learn_slips(slips)
+        copies = slips * self._copy_rates / slip
+        copied = totals(self._players, copies, sizes.players)
+        usual = (copied.sum() + _USUAL_COPYING * _CROWD) / (self._shown.sum() + _CROWD)
+        self._copy_rates = ((copied + usual * _CROWD) / (self._shown + _CROWD))[self._players] * self._echoes
+        self._learn_slips(slips - copies)
 
     def precision(self, truth: Reals) -> Reals:
         """The share of each player's typed tags that is true, drawn toward the usual."""
@@ -139,4 +150,4 @@ class Descriptions:
         usual = self.sloppiness[self._players] * self.slips[self._typed_tags]
         elsewhere = np.bincount(self._habits, slips)[self._habits] - slips
         rates = usual * (elsewhere + _HABIT) / (usual * (self.listens[self._players] - 1) + _HABIT)
-        self._slip_rates = np.maximum(rates, 1e-9)
+        self._slip_rates = np.maximum(rates, 1e-9) + self._copy_rates

@@ -19,6 +19,7 @@ from earmark.engine.consensus.testimony import Company, Listens, Reals, Source, 
 from earmark.engine.consensus.voices import Sizes, Voices, voices_of
 
 IMPORTED, CERTAIN = 6.0, 14.0  # log-odds. Several good listeners can overturn an import, and nobody a researcher.
+ECHO = 0.5  # the weight of an echoed no, and of any echo toward a known answer
 WON = 0.15  # what winning a round with a person adds to a typed tag, and losing takes, beside what the guesses say
 _ASKED_RATE, _ASKED_PAIRS, _TAG_PAIRS = 0.5, 40.0, 30.0
 _PASSES, _SETTLED = 30, 1e-4
@@ -41,12 +42,14 @@ def fit_consensus(words: Words, listens: Listens | None = None, *, clips: int = 
         pairs[answered],
         voices.players[answered],
         voices.answers[answered],
-        voices.weights[answered],
+        tally.weights[answered],
         (len(keys), sizes.players),
     )
     descriptions = guesses = None
     if tally.typed.any():
-        descriptions = Descriptions(keys, voices, pairs, tally.typed, _heard(words, listens, sizes), sizes)
+        showing = (words.sources == Source.TYPED) & (words.echoes == 0) & (words.partners >= 0)
+        shown = totals(words.partners[showing], None, sizes.players)
+        descriptions = Descriptions(keys, voices, pairs, tally.typed, _heard(words, listens, sizes), shown, sizes)
         won = words.outcomes[voices.rows] * (words.companies[voices.rows] != Company.STAND_IN)
         tally.settled += WON * totals(pairs, won * voices.weights * tally.typed, len(keys))
     if len(readings.keys):
@@ -121,11 +124,12 @@ class _Tally:
         count, self.tag_count = len(keys), sizes.tags
         self.clips, self.tags = np.divmod(keys, sizes.tags)
         heeded, people = voices.weights > 0, voices.players < sizes.players
+        self.weights: Reals = np.where(voices.echoes, ECHO * voices.weights, voices.weights)
         self.counted: Mask = heeded & people & (voices.answers != 0)
         self.typed: Mask = heeded & (voices.sources == Source.TYPED) & (voices.answers > 0)
         cells = np.where(self.counted, 2 * pairs + (voices.answers > 0), 2 * count)
         self.no, self.yes = np.bincount(cells, minlength=2 * count + 1)[:-1].reshape(-1, 2).T.copy()
-        against, support = totals(cells, voices.weights, 2 * count + 1)[:-1].reshape(-1, 2).T
+        against, support = totals(cells, self.weights, 2 * count + 1)[:-1].reshape(-1, 2).T
         self.sources, self.trusted = np.zeros(count, np.intp), np.zeros(count, np.intp)
         if len(pairs):
             firsts = np.flatnonzero(run_starts(pairs))

@@ -7,7 +7,6 @@ import numpy as np
 from earmark.engine.arrays import Indices, Mask
 from earmark.engine.consensus.testimony import NOBODY, Company, Reals, Source, Words, find, run_starts, totals
 
-ECHO = 0.5  # a tag that a person in the other seat had shown. An echo of a stand-in weighs nothing.
 IN_VIEW = 0.7  # a catalogue vote, given in sight of what others think
 MATE = 0.85  # what is lost of the second word when two who always play together agree
 # Words that two people must have exchanged before they count as half inseparable.
@@ -33,7 +32,9 @@ class Voices:
     """The trusted imports speak as one more player, and the researchers together as another."""
     answers: Indices
     sources: Indices
+    echoes: Mask
     weights: Reals
+    """An echo of a stand-in weighs nothing. What an echo of a person is worth is learnt, in `descriptions`."""
 
 
 def voices_of(words: Words, sizes: Sizes) -> Voices:
@@ -46,15 +47,14 @@ def voices_of(words: Words, sizes: Sizes) -> Voices:
     keys = pairs * (sizes.players + 2) + speakers
     rows = np.argsort(keys)
     starts = run_starts(keys[rows])
-    void = (words.echoes > 0) & (words.companies == Company.STAND_IN)
+    echoes = words.echoes > 0
+    void = echoes & (words.companies == Company.STAND_IN)
     if not starts.all() or special.any():
         rows = _latest(rows, starts, words.answers == 0, special, void)
     sources, players = words.sources[rows], speakers[rows]
     weights = np.where(sources == Source.CATALOGUE, IN_VIEW, 1.0)
-    voices = Voices(pairs[rows], rows, players, words.answers[rows], sources, weights)
-    if words.echoes.any():
-        weights[words.echoes[rows] > 0] = ECHO
-        weights[void[rows]] = 0
+    voices = Voices(pairs[rows], rows, players, words.answers[rows], sources, echoes[rows], weights)
+    weights[void[rows]] = 0
     if (words.partners != NOBODY).any():
         _discount_mates(voices, *_mates(words, sizes.players + 2))
     return voices
@@ -96,8 +96,8 @@ def _discount_mates(voices: Voices, mates: Indices, closeness: Reals) -> None:
     theirs = find(voices.keys * players + voices.players, voices.keys[own] * players + mates[voices.players[own]])
     agreed = (theirs >= 0) & (voices.answers[own] == voices.answers[theirs]) & (voices.weights[theirs] > 0)
     own, theirs = own[agreed], theirs[agreed]
-    later = (voices.weights[own] == voices.weights[theirs]) & (voices.rows[own] > voices.rows[theirs])
-    second = np.where(later | (voices.weights[own] < voices.weights[theirs]), own, theirs)
+    later = (voices.rows[own] > voices.rows[theirs]) & ~voices.echoes[theirs]
+    second = np.where(later | voices.echoes[own], own, theirs)
     factors = np.ones(len(voices.weights))
     np.minimum.at(factors, second, 1 - MATE * closeness[voices.players[own]])
     np.multiply(voices.weights, factors, out=voices.weights)

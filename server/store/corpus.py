@@ -27,9 +27,9 @@ class Corpus(NamedTuple):
     """Each set's width."""
 
 
-def load(connection: Connection) -> Corpus | None:
-    """None if no clip has features."""
-    feature_sets = chosen_sets(connection)
+def load(connection: Connection, feature_sets: tuple[str, ...] | None = None) -> Corpus | None:
+    """With the campaign's choice of sets, unless others are given. None if no clip has them."""
+    feature_sets = feature_sets or chosen_sets(connection)
     query = select(clips.c.id, clips.c.name, clips.c.artist, clips.c.track_id).where(~clips.c.retired)
     described = {row[0]: row for row in connection.execute(query).all()}
     loaded = [features.load(connection, kind) for kind in feature_sets]

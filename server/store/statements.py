@@ -26,7 +26,8 @@ def _game(table: Table) -> ColumnElement[int]:
     return func.coalesce(table.c.game_id, -1)
 
 
-_OUTCOMES = {"won": 1, "lost": -1}
+OUTCOMES = {"won": 1, "lost": -1}
+GUESSES = {"same": 1, "different": -1}
 _WORDS = select(
     evidence.c.id,
     evidence.c.clip_id,
@@ -44,7 +45,7 @@ _WORDS = select(
         ((evidence.c.company == "friend") | evidence.c.same_address, int(Company.ACQUAINTANCE)),
         else_=int(Company.STRANGER),
     ),
-    _coded(evidence.c.outcome, _OUTCOMES),
+    _coded(evidence.c.outcome, OUTCOMES),
     case((evidence.c.echo, 1), else_=0),
     case((evidence.c.chosen == "audit", _coded(evidence.c.origin, {n: c for c, n in enumerate(ORIGINS)})), else_=0),
 )
@@ -54,8 +55,8 @@ _LISTENS = select(
     listens.c.player_id,
     _game(listens),
     func.coalesce(listens.c.round, 0),
-    _coded(listens.c.guess, {"same": 1, "different": -1}),
-    _coded(listens.c.outcome, _OUTCOMES),
+    _coded(listens.c.guess, GUESSES),
+    _coded(listens.c.outcome, OUTCOMES),
     # Silence means nothing in a round that was passed or cut short.
     case((listens.c.kind.in_(("describe", "scout")) & listens.c.outcome.in_(("won", "lost", "done")), 1), else_=0),
 )

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from earmark.engine.saved import SavedModel, save_model
-from earmark.engine.vocabulary import is_audible
 from earmark.server.jobs.learning.reading import Reader, Reading
 from earmark.server.jobs.learning.training import Trained, held_out_auc, open_suggestions, train
 from earmark.server.progress import Progress
@@ -26,9 +25,7 @@ def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) ->
         progress(1, STEPS)
         if collection is None or reading is None:
             return _forget(campaign, stored)
-        audible = np.zeros(len(reading.in_force), bool)
-        audible[[tag.id for tag in reading.tags.values() if is_audible(tag.name) and tag.category != "lyrics"]] = True
-        trained = train(reading.consensus, collection, audible)
+        trained = train(reading.consensus, collection, reading.audible)
         progress(2, STEPS)
         name = model.replace(campaign, trained.model)
         _save_tagger(campaign, trained, collection, reading)

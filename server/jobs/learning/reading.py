@@ -1,10 +1,13 @@
 """One snapshot of the evidence, with its consensus."""
 
-import threading
+from threading import Lock
 from typing import NamedTuple
 
-from earmark.engine.arrays import Indices
+import numpy as np
+
+from earmark.engine.arrays import Indices, Mask
 from earmark.engine.consensus import Consensus, Listens, Words, fit_consensus
+from earmark.engine.vocabulary import is_audible
 from earmark.server.store import Connection, revisions, statements, tags
 
 
@@ -16,12 +19,19 @@ class Reading(NamedTuple):
     """By tag id: the tag that it counts as, or -1."""
     tags: dict[int, tags.Tag]
 
+    @property
+    def audible(self) -> Mask:
+        """By tag id: whether sound can carry the tag."""
+        audible = np.zeros(len(self.in_force), bool)
+        audible[[tag.id for tag in self.tags.values() if is_audible(tag.name) and tag.category != "lyrics"]] = True
+        return audible
+
 
 class Reader:
     """Remembers the evidence between runs, and the consensus for as long as nothing changes."""
 
     def __init__(self) -> None:
-        self._statements, self._lock = statements.Statements(), threading.Lock()
+        self._statements, self._lock = statements.Statements(), Lock()
         self._last: tuple[list[int], Reading] | None = None
 
     def read(self, connection: Connection) -> Reading:
