@@ -1,5 +1,6 @@
 """Whole tables as arrays and totals, for the dashboard's figures. These scan everything: call them in the worker."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,29 +12,29 @@ from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import labels, suggestions
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence, listens
+from earmark.server.store.statements import SOURCES, tags_in_force
 
 Records = NDArray[np.void]
 
-SOURCES = ("typed", "verified", "solo", "catalogue", "researcher", "imported", "votes", "choice")
 PLAYED = ("typed", "verified", "solo")
 
 _EXCLUDED = select(players.c.id).where(players.c.excluded)
-_BLOCKED = select(tags.c.id).where(tags.c.blocked)
 _IN_FORCE = select(tags.c.id).where(~tags.c.blocked, tags.c.merged_into.is_(None))
 _IN_USE = select(clips.c.id).where(~clips.c.retired)
 
 
 def words(connection: Connection) -> Records:
     """The evidence that counts, oldest first, with merges applied. `source` is a place in SOURCES."""
-    tag, player = func.coalesce(tags.c.merged_into, tags.c.id), func.coalesce(evidence.c.player_id, 0)
+    player = func.coalesce(evidence.c.player_id, 0)
     source = case({name: place for place, name in enumerate(SOURCES)}, value=evidence.c.source)
     query = (
-        select(evidence.c.clip_id, tag, player, source, evidence.c.answer, evidence.c.echo, evidence.c.at)
-        .join_from(evidence, tags)
-        .where(~tags.c.blocked, tag.not_in(_BLOCKED), player.not_in(_EXCLUDED), evidence.c.outcome != "void")
+        select(evidence.c.clip_id, evidence.c.tag_id, player, source, evidence.c.answer, evidence.c.echo, evidence.c.at)
+        .where(player.not_in(_EXCLUDED), evidence.c.outcome != "void")
         .order_by(evidence.c.id)
     )
-    return _records(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
+    found = _records(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
+    found["tag"] = tags_in_force(connection)[found["tag"]]
+    return found[found["tag"] >= 0]
 
 
 def hearings(connection: Connection) -> Records:
@@ -98,6 +99,6 @@ def checks_by_player(connection: Connection) -> dict[int, tuple[int, int]]:
 
 
 def _records(connection: Connection, query: Select[Any], **kinds: str) -> Records:
-    parts = connection.execute(query, execution_options={"yield_per": 10_000}).partitions()
-    layout = np.dtype(list(kinds.items()))
-    return np.concatenate([np.empty(0, layout), *(np.fromiter(map(tuple, part), layout) for part in parts)])
+    with connection.execute(query) as result:
+        rows = chain.from_iterable(iter(lambda: result.cursor.fetchmany(20_000), []))  # the driver's own tuples
+        return np.fromiter(rows, np.dtype(list(kinds.items())))

@@ -51,7 +51,7 @@ class Figures(Struct, frozen=True):
     rounds: dict[str, dict[str, int]] = {}  # describing rounds, by company and outcome
     categories: dict[str, tuple[int, int]] = {}  # labels and suggestions
     merges: list[tuple[int, int, str]] = []  # proposed: tag, into, reason
-    audit: dict[str, Any] | None = None
+    audit: dict[str, dict[str, float]] = {}  # for "all" suggestions, and by origin
     outlook: dict[str, Any] | None = None
 
 

@@ -4,7 +4,7 @@ No action touches old evidence. A merged tag always points at a tag that is not 
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, Table, exists, select
@@ -28,10 +28,17 @@ def merge(connection: Connection, by: int, tag: int, into: str) -> int:
         raise InputError(f"“{into}” is this tag already, or is merged into it.")
     if target.blocked:
         raise InputError(f"“{target.name}” is blocked. Unblock it before you merge into it.")
-    followers = connection.scalars(select(tags.c.id).where(tags.c.merged_into == tag))
-    cells = [Cell("tags", follower, "merged_into", tag, target.id) for follower in followers]
-    cells.append(Cell("tags", tag, "merged_into", source.merged_into, target.id))
-    return _take(connection, by, "merge", f"Merged “{source.name}” into “{target.name}”", cells, tag, target.id)
+    return merge_all(connection, by, [(source, target)])
+
+
+def merge_all(connection: Connection, by: int, merges: Sequence[tuple[Row[Any], Row[Any]]]) -> int:
+    """One step for several (tag, into). No target may be merged, now or by this step."""
+    targets = {source.id: target.id for source, target in merges}
+    followers = connection.execute(select(tags.c.id, tags.c.merged_into).where(tags.c.merged_into.in_(targets)))
+    cells = [Cell("tags", follower, "merged_into", tag, targets[tag]) for follower, tag in followers]
+    cells += (Cell("tags", source.id, "merged_into", source.merged_into, target.id) for source, target in merges)
+    summary = "Merged " + ", ".join(f"“{source.name}” into “{target.name}”" for source, target in merges)
+    return _take(connection, by, "merge", summary, cells, *targets, *targets.values())
 
 
 def separate(connection: Connection, by: int, tag: int) -> int:

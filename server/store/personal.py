@@ -72,7 +72,7 @@ def sweep(connection: Connection, player: int) -> None:
 
 
 def empty_journal(database: Database) -> None:
-    """SQLite's write-ahead log holds old copies of pages until it is written over, which a quiet server may never do."""
+    """SQLite's write-ahead log holds old copies of pages until it is written over, which may take days."""
     if database.is_sqlite:
         # A connection of its own, which soon gives up: while it waits for a reader, games wait for it.
         with closing(sqlite3.connect(str(database.engine.url.database), timeout=0.05)) as connection:

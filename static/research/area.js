@@ -56,6 +56,14 @@ async function tagsLike(text) {
 
 for (const field of document.querySelectorAll("[data-tags]")) complete(field, { suggest: tagsLike });
 
+// A row's button reloads the list, which should come back where it was.
+document.addEventListener("submit", ({ target }) => {
+  if (target.closest("td, li")) sessionStorage.setItem(`scroll ${location.href}`, scrollY);
+});
+const left = sessionStorage.getItem(`scroll ${location.href}`);
+sessionStorage.removeItem(`scroll ${location.href}`);
+if (left && !document.querySelector(".flash.bad")) scrollTo(0, left);
+
 // On a phone the sections are one strip that scrolls.
 const strip = document.querySelector(".sections");
 strip.scrollLeft = (strip.querySelector("[aria-current]")?.offsetLeft ?? 0) - strip.clientWidth / 3;

@@ -27,7 +27,7 @@ def run(campaign: Campaign, _progress: Progress) -> None:
         settled, suggested = census.settled(connection), census.suggested(connection)
         clips = clip_records.sizes(connection).clips
         rounds, players = census.rounds(connection), list(_player_rows(connection))
-        audit, forecast = findings.audit(connection)["overall"], outlook.outlook(connection)
+        audit, forecast = findings.audit(connection), outlook.outlook(connection)
     in_force = [tag for tag in every_tag if tag.merged_into is None and not tag.blocked]
     size = max((tag.id for tag in every_tag), default=0) + 1
     labelled = settled[settled["yes"]]
@@ -43,7 +43,7 @@ def run(campaign: Campaign, _progress: Progress) -> None:
         rounds=rounds,
         categories=_categories(in_force, columns[1], columns[2]),
         merges=_merges(in_force, columns[0]),
-        audit=audit,
+        audit={"all": audit["overall"], **audit["origins"]} if audit["overall"] else {},
         outlook=forecast,
         revisions=seen,
         at=started,

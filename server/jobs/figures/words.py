@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.server.store.census import SOURCES, Records
+from earmark.server.store.census import Records
+from earmark.server.store.statements import SOURCES
 
 
 def of_source(words: Records, sources: Iterable[str]) -> NDArray[np.bool_]:

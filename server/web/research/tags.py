@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from earmark.game.categories import CATEGORIES, category_of
 from earmark.server.errors import InputError
-from earmark.server.store import Connection, moderation, revisions, tag_records, tags
+from earmark.server.store import Connection, figures, moderation, revisions, tag_records, tags
 from earmark.server.web.research import forms, wording
 from earmark.server.web.research.dashboard import fresh_figures
 from earmark.server.web.research.forms import ID, found
@@ -73,6 +73,18 @@ def add() -> ResponseReturnValue:
 @blueprint.post(f"/<{ID}:tag>/merge")
 def merge(tag: int) -> ResponseReturnValue:
     return forms.moderate(lambda connection, by: moderation.merge(connection, by, tag, forms.text("into")))
+
+
+@blueprint.post("/merge")
+def merge_proposed() -> ResponseReturnValue:
+    """Only the proposals that were on the page, whatever has been proposed since."""
+
+    def merge_shown(connection: Connection, by: int) -> int:
+        shown = forms.text("tags").split()
+        proposals = tag_records.still_proposed(connection, figures.load(connection).merges)
+        return moderation.merge_all(connection, by, [(tag, into) for tag, into, _ in proposals if str(tag.id) in shown])
+
+    return forms.moderate(merge_shown)
 
 
 @blueprint.post(f"/<{ID}:tag>/separate")

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 UNKNOWN = "\N{EN DASH}"
 
+UNITS = {"days": 86_400, "h": 3600, "min": 60}
 SOURCES = {
     "typed": "typed in a game",
     "verified": "answered in a game",
@@ -29,11 +30,11 @@ def percent(part: float | None, whole: float | None = 1) -> str:
     return UNKNOWN if part is None or not whole else f"{part / whole:.0%}"
 
 
-def duration(seconds: float | None) -> str:
+def duration(seconds: float | None, longest: str = "days") -> str:
     if seconds is None:
         return UNKNOWN
-    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
+    for unit, length in UNITS.items():
+        if 2 * length <= seconds and length <= UNITS[longest]:
             return f"{seconds / length:,.0f} {unit}"
     return f"{seconds:.0f} s"
 
