@@ -20,5 +20,7 @@ def call_directly(work: Callable[..., T], /, *arguments: Any) -> T:
 @dataclass(frozen=True)
 class Runtime:
     name: str  # Socket.IO's `async_mode`
+    # Each has threads of its own, so that neither slow pages nor a rush of arrivals hold up a commit.
     for_pages: Offload
-    for_games: Offload  # threads of their own, so that slow pages never hold up a commit
+    for_doors: Offload
+    for_games: Offload

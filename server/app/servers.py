@@ -14,8 +14,7 @@ from earmark.server.app.deployment import Deployment
 from earmark.server.errors import InputError
 from earmark.server.runtime import Offload, Runtime
 
-PAGE_THREADS = 8
-GAME_THREADS = 4
+THREADS = (8, 1, 2)  # for pages, doors and games
 SHUTDOWN_SECONDS = 3
 
 
@@ -75,7 +74,7 @@ def on_eventlet(deployment: Deployment) -> None:
     from earmark.server.app.service import Service
 
     offload = _offload(lambda work: tpool.execute(work))
-    service = Service(deployment, Runtime("eventlet", offload, offload))
+    service = Service(deployment, Runtime("eventlet", offload, offload, offload))
     service.start()
     listener = eventlet.listen((deployment.host, deployment.port), reuse_port=False)
     eventlet.spawn(wsgi.server, listener, service, max_size=deployment.connections, log_output=False, debug=False)
@@ -114,7 +113,7 @@ def _gevent_service(deployment: Deployment) -> Any:
     from earmark.server.app.service import Service
     from earmark.server.app.websocket import WebSocket
 
-    runtime = Runtime("gevent", _offload(ThreadPool(PAGE_THREADS).apply), _offload(ThreadPool(GAME_THREADS).apply))
+    runtime = Runtime("gevent", *(_offload(ThreadPool(size).apply) for size in THREADS))
     service = Service(deployment, runtime)
     engine = service.sockets.eio
     engine._async = engine._async | {"websocket": WebSocket}  # Engine.IO has no option for its driver

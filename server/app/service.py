@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 from flask_socketio import SocketIO
+from socketio.packet import Packet
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from earmark.server.app.deployment import Deployment
@@ -37,6 +38,10 @@ class Json:
         return msgspec.json.encode(value).decode()
 
 
+class TextPacket(Packet):
+    uses_binary_events = False  # or each view is searched for bytes, which costs more than building it
+
+
 class Service:
     def __init__(self, deployment: Deployment, runtime: Runtime) -> None:
         self._deployment = deployment
@@ -54,13 +59,14 @@ class Service:
             ping_timeout=PING_SECONDS,
             cors_allowed_origins=_is_own_origin,
             json=Json,
+            serializer=TextPacket,
             message_queue=deployment.redis_url,
             channel=channel,
         ).server
         post = Post(self.sockets, deployment.redis_url, f"{channel}-nodes")
         audio = self._site.extensions["tickets"].address
         self._node = Node(campaign, stock, post, audio, runtime.for_games, deployment.capacity)
-        Sockets(self._node, self._read_cookie)
+        Sockets(self._node, self._read_cookie, runtime.for_doors)
         hops = deployment.proxies
         self._application = ProxyFix(self._site, x_for=hops, x_proto=hops, x_host=hops) if hops else self._site
         self._worker: subprocess.Popen[bytes] | None = None

@@ -1,6 +1,5 @@
 """`earmark work`."""
 
-import logging
 import os
 import signal
 import sys
@@ -9,7 +8,7 @@ import threading
 import click
 
 from earmark.server.cli.console import open_campaign, start_logging
-from earmark.server.jobs.worker import start_lanes
+from earmark.server.jobs.crew import run_crew
 
 
 @click.command("work")
@@ -24,10 +23,7 @@ def command(attached: bool) -> None:
         if hasattr(os, "nice"):
             os.nice(10)  # games come first
         threading.Thread(target=_stop_with_input, args=(stop,), daemon=True).start()
-    start_lanes(open_campaign(), stop)
-    stop.wait()
-    logging.shutdown()
-    os._exit(0)  # a usual exit would wait for the running job's helper processes
+    run_crew(open_campaign(), stop, start_logging)
 
 
 def _stop_with_input(stop: threading.Event) -> None:

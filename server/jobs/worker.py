@@ -1,4 +1,4 @@
-"""Runs jobs, one thread a lane. Any number of workers may run, on any machines that share the campaign.
+"""Runs one lane's jobs. Any number of workers may run, on any machines that share the campaign.
 
 A job belongs to whoever holds its lock. The lock dies with its holder, so a job that a dead worker left `running` is
 taken up by the next one that looks.
@@ -6,9 +6,9 @@ taken up by the next one that looks.
 
 import logging
 import pkgutil
-import threading
 import time
 from contextlib import closing
+from typing import NoReturn
 
 from earmark.server.errors import InputError
 from earmark.server.jobs import KINDS
@@ -30,15 +30,16 @@ class Lane:
         self._kinds = [kind for kind, about in KINDS.items() if about.lane == name]
         self._rests_until: dict[str, float] = {}
 
-    def run(self, stop: threading.Event) -> None:
-        while not stop.is_set():
+    def run(self) -> NoReturn:
+        while True:
             try:
                 with closing(self._campaign.locks()) as locks:
-                    while not stop.wait(0 if self.work(locks) else POLL_SECONDS):
-                        pass
+                    while True:
+                        if not self.work(locks):
+                            time.sleep(POLL_SECONDS)
             except StoreUnavailable as error:
                 log.error("%s", error)
-                stop.wait(2)
+                time.sleep(2)
 
     def work(self, locks: Locks) -> bool:
         """Run one job, if there is one for us."""
@@ -108,16 +109,3 @@ class Lane:
         except Exception as error:
             log.exception("Job %d (%s) failed.", job.id, job.kind)
             return None, f"{type(error).__name__}: {error}"
-
-
-def start_lanes(campaign: Campaign, stop: threading.Event) -> None:
-    """The threads are daemons: a job may be cut off at any point, so nothing need wait for one."""
-
-    def run(name: str) -> None:
-        try:
-            Lane(campaign, name).run(stop)
-        finally:
-            stop.set()  # a worker with a dead lane must end, so that it is started again
-
-    for name in sorted({kind.lane for kind in KINDS.values()}):
-        threading.Thread(target=run, args=(name,), name=name, daemon=True).start()

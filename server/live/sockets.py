@@ -16,6 +16,7 @@ from earmark.server.live import messages, metrics
 from earmark.server.live.gate import Gate
 from earmark.server.live.node import Node
 from earmark.server.live.post import Line, room
+from earmark.server.runtime import Offload
 from earmark.server.store import decks, games, players, settings
 from earmark.server.store.database import StoreUnavailable
 
@@ -44,8 +45,8 @@ class Standing(NamedTuple):
 
 
 class Sockets:
-    def __init__(self, node: Node, read_cookie: ReadCookie) -> None:
-        self._node, self._post, self._read_cookie = node, node.post, read_cookie
+    def __init__(self, node: Node, read_cookie: ReadCookie, offload: Offload) -> None:
+        self._node, self._post, self._read_cookie, self._offload = node, node.post, read_cookie, offload
         self._lines: dict[str, Line] = {}  # by sid
         for event in ("connect", "disconnect", "play", "cancel", "move"):
             node.post.server.on(event, getattr(self, event))
@@ -54,7 +55,7 @@ class Sockets:
     def connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
         cookie = dict(self._read_cookie(environ))
         try:
-            standing = self._node.offload(self._standing, cookie, False)
+            standing = self._offload(self._standing, cookie, False)
         except StoreUnavailable:
             raise Unwanted("unavailable") from None
         if standing is None:
@@ -121,7 +122,7 @@ class Sockets:
     def _enter(self, line: Line, friend: str) -> None:
         node, post = self._node, self._post
         try:
-            standing = node.offload(self._standing, line.cookie, not node.full)
+            standing = self._offload(self._standing, line.cookie, not node.full)
         except StoreUnavailable:
             return  # the client asks again
         if post.lines.get(line.player) is not line:

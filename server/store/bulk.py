@@ -1,7 +1,7 @@
 """Many rows at once, without SQLAlchemy's cost for each row."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table
@@ -9,6 +9,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
 T = TypeVar("T")
+
+ROWS_A_STATEMENT = 100
 
 
 def insert_many(connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -19,7 +21,10 @@ def insert_many(connection: Connection, table: Table, columns: Sequence[str], ro
     cursor: Any = connection.connection.cursor()
     try:
         if connection.dialect.name == "sqlite":
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
+            # Not `executemany`: it gives up the interpreter's lock for each row, and a busy server is slow to hand it back.
+            blanks = f"({','.join('?' * len(columns))})"
+            for batch in batches(rows, ROWS_A_STATEMENT):
+                cursor.execute(f"INSERT INTO {target} VALUES {','.join([blanks] * len(batch))}", [*chain(*batch)])
         else:
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:

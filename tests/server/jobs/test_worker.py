@@ -52,14 +52,14 @@ def test_a_standing_job_runs_once_for_each_change_that_it_follows(any_campaign, 
 
 
 STUCK_WORKER = """
-import sys, threading
+import sys
 from pathlib import Path
 from earmark.server.jobs import KINDS, Kind
 from earmark.server.jobs.worker import Lane
 from earmark.server.store import Campaign
 sys.stuck = lambda *_: (print(flush=True), sys.stdin.read())
 KINDS["once"] = Kind("sys:stuck", "test")
-Lane(Campaign(Path(sys.argv[1]), sys.argv[2] or None), "test").run(threading.Event())
+Lane(Campaign(Path(sys.argv[1]), sys.argv[2] or None), "test").run()
 """
 
 

@@ -1,7 +1,5 @@
 """What happens when a process, the disk or the database fails during play."""
 
-import os
-import signal
 import sqlite3
 from contextlib import closing
 from random import Random
@@ -130,15 +128,23 @@ def test_each_server_plays_a_round_and_ends_cleanly_on_sigterm(campaign, kind):
     assert typed(campaign, ann.view["game"]) == ["piano"]
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_serve_starts_its_worker_again_and_takes_it_along_when_killed(campaign):
     with Server(campaign.folder) as server:
         (web,) = psutil.Process(server.process.pid).children()
         (first,) = eventually(web.children)
         first.kill()
         (second,) = eventually(lambda: [child for child in web.children() if child != first])
-        os.kill(server.process.pid, signal.SIGKILL)
+        lanes = eventually(lambda: len(second.children()) > 2 and second.children())
+        server.process.kill()
         web.kill()
-        assert eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+        assert eventually(lambda: all(map(has_ended, [second, *lanes])))
 
 
 def test_past_capacity_newcomers_are_told_and_games_go_on(campaign):
