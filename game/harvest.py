@@ -43,13 +43,8 @@ def harvest(game: Game, round: Round, now: float) -> RoundEnded:
             odd = clips[hand.pick].id
             first, second = sorted(clip.id for clip in clips if clip.id != odd)
             comparisons.append(Comparison(player, odd, first, second, now, game.id, round.number))
-        points[player] = credited(seat, hand.points)
+        points[player] = hand.points
     return RoundEnded(tuple(evidence), tuple(listens), tuple(comparisons), points)
-
-
-def credited(seat: Seat, points: int) -> int:
-    """A penalty takes what this game has earned, and no more."""
-    return max(points, -seat.score)
 
 
 def tallied(game: Game, round: Round, index: int) -> Seat:
@@ -67,7 +62,7 @@ def tallied(game: Game, round: Round, index: int) -> Seat:
         rounds=seat.tally.rounds + 1,
         won=seat.tally.won + (hand.points > 0),
     )
-    return replace(seat, tally=tally, score=seat.score + credited(seat, hand.points))
+    return replace(seat, tally=tally, score=seat.score + hand.points)
 
 
 def _words(round: Round, index: int, setting: dict[str, Any]) -> Iterator[Evidence]:

@@ -57,8 +57,9 @@ def reveal(game: Game, round: Round, now: float, events: list[Event], outcome: O
     points = (0, 0)
     if not outcome or round.deal.kind == "scout":
         outcome, points = judge(round, game.streak)
-    hands = (replace(round.hands[0], points=points[0]), replace(round.hands[1], points=points[1]))
-    round = replace(round, hands=hands, phase="reveal", outcome=outcome, deadline=now + rules.REVEAL_SECONDS)
+    # A penalty takes what this game has earned, and no more.
+    first, second = (replace(round.hands[i], points=max(points[i], -game.seats[i].score)) for i in (0, 1))
+    round = replace(round, hands=(first, second), phase="reveal", outcome=outcome, deadline=now + rules.REVEAL_SECONDS)
     events.append(harvest(game, round, now))
     streak = game.streak
     if round.deal.kind == "describe":

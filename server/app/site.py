@@ -121,6 +121,6 @@ def _explain(error: Exception) -> ResponseReturnValue:
     elif not isinstance(error, HTTPException):
         error = BadRequest(str(error))
     status = error.code or 500
-    if request.accept_mimetypes.best != "text/html":
+    if "text/html" not in request.accept_mimetypes.values():
         return jsonify(error=error.description), status
     return render_template("error.html", status=status, name=error.name, message=error.description), status

@@ -21,7 +21,7 @@ def insert_many(connection: Connection, table: Table, columns: Sequence[str], ro
     cursor: Any = connection.connection.cursor()
     try:
         if connection.dialect.name == "sqlite":
-            # Not `executemany`: it gives up the interpreter's lock for each row, and a busy server is slow to hand it back.
+            # Not `executemany`: it gives up the interpreter's lock for each row, and a busy server keeps it long.
             blanks = f"({','.join('?' * len(columns))})"
             for batch in batches(rows, ROWS_A_STATEMENT):
                 cursor.execute(f"INSERT INTO {target} VALUES {','.join([blanks] * len(batch))}", [*chain(*batch)])

@@ -62,7 +62,8 @@ def test_two_strangers_are_paired_see_each_others_tags_and_score(server, stocked
         ann.move("guess", guess=truth)
         view = bob.move("guess", guess=truth)
         assert (view["score"], view["round"]["reveal"]["outcome"]) == (60, "won")
-        query = "SELECT source, outcome, same_address, points FROM evidence JOIN players ON players.id = player_id WHERE game_id = :game"
+        query = "SELECT source, outcome, same_address, points FROM evidence, players p WHERE p.id = player_id"
+        query += " AND game_id = :game"
         assert rows(stocked, query, game=view["game"]) == [("typed", "won", True, 60)]
 
 
@@ -219,6 +220,7 @@ def answer_to(connection, *packets):
         while text := connection.recv():
             if '"id":"probe"' in text:
                 return text
+    return None
 
 
 PROBE = '42["move",{"type":"hear","round":-5,"id":"probe"}]'
