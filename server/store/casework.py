@@ -45,7 +45,7 @@ def partners_words(connection: Connection, ids: list[int]) -> dict[int, list[Row
         .distinct()
         .order_by(tags.c.name)
     )
-    words = defaultdict(list)
+    words: dict[int, list[Any]] = defaultdict(list)
     for row in connection.execute(query):
         words[row.report].append(row)
     return words

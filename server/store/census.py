@@ -1,11 +1,10 @@
 """Whole tables as arrays and totals, for the dashboard's figures. These scan everything: call them in the worker."""
 
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, case, func, select
+from sqlalchemy import Connection, Executable, case, func, select
 
 from earmark.game.evidence import NO, UNSURE, YES
 from earmark.server.store.schema.collection import clips, tags
@@ -98,7 +97,7 @@ def checks_by_player(connection: Connection) -> dict[int, tuple[int, int]]:
     return {row[0]: (row[1], row[2]) for row in connection.execute(query.group_by(evidence.c.player_id))}
 
 
-def _records(connection: Connection, query: Select[Any], **kinds: str) -> Records:
+def _records(connection: Connection, query: Executable, **kinds: str) -> Records:
     with connection.execute(query) as result:
         rows = chain.from_iterable(iter(lambda: result.cursor.fetchmany(20_000), []))  # the driver's own tuples
         return np.fromiter(rows, np.dtype(list(kinds.items())))

@@ -1,7 +1,7 @@
 """Clips as a researcher inspects them: the list, each clip's labels, and the evidence behind a label."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select
 
@@ -23,6 +23,14 @@ FILTERS: dict[str, ColumnElement[bool]] = {
 }
 
 
+class Sizes(NamedTuple):
+    """Retired clips are not counted."""
+
+    clips: int
+    playable: int
+    preparing: int  # they have audio, which the worker has yet to cut
+
+
 def page(connection: Connection, number: int, search: str, show: str) -> Page:
     query = select(clips).where(FILTERS[show]).order_by(clips.c.id)
     if search:
@@ -31,15 +39,15 @@ def page(connection: Connection, number: int, search: str, show: str) -> Page:
     return page_of(connection, query, number)
 
 
-def sizes(connection: Connection) -> Row[Any]:
-    """How many `clips` are not retired, and how many of those are `playable` or still `preparing`."""
-    return connection.execute(
+def sizes(connection: Connection) -> Sizes:
+    found = connection.execute(
         select(
-            func.count().label("clips"),
-            func.count().filter(clips.c.ready).label("playable"),
-            func.count().filter(~clips.c.ready, clips.c.track_id.is_not(None)).label("preparing"),
+            func.count(),
+            func.count().filter(clips.c.ready),
+            func.count().filter(~clips.c.ready, clips.c.track_id.is_not(None)),
         ).where(~clips.c.retired)
     ).one()
+    return Sizes(*found)
 
 
 def find(connection: Connection, clip: int) -> Row[Any] | None:
@@ -54,7 +62,7 @@ def tags_of(connection: Connection, ids: list[int]) -> dict[int, list[Row[Any]]]
         .where(labels.c.clip_id.in_(ids), labels.c.label == "yes", _IN_FORCE)
         .order_by(labels.c.confidence.desc(), tags.c.name)
     )
-    found = defaultdict(list)
+    found: dict[int, list[Any]] = defaultdict(list)
     for row in connection.execute(query):
         found[row.clip_id].append(row)
     return found

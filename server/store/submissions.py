@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import Connection, Row, Select, exists, func, select
 
 from earmark.server.store import players as roster
 from earmark.server.store.bulk import batches, upsert
@@ -65,24 +65,19 @@ def check_sound(connection: Connection, submission: Submission, heard: int) -> N
 def seconds_played(connection: Connection, ids: Collection[int]) -> Counter[int]:
     """For each submission, the time since arrival in games and their lobbies, and on the solo page.
 
-    A game counts once the person has given a tag or an answer in it, so an idle tab earns nothing.
+    A game counts once the person has scored, or given a tag or an answer, in it: an idle tab earns nothing.
     """
     played: Counter[int] = Counter()
     length = func.coalesce(seats.c.left_at, time.time()) - games.c.started_at + seats.c.waited
+    spoke = exists().where(evidence.c.player_id == seats.c.player_id, evidence.c.game_id == seats.c.game_id)
     for batch in batches(ids):
         chosen = submissions.c.id.in_(batch)
-        spoke = (
-            select(submissions.c.id, evidence.c.player_id, evidence.c.game_id)
-            .join(evidence, evidence.c.player_id == submissions.c.player_id)
-            .where(chosen, evidence.c.at >= submissions.c.arrived_at)
-            .distinct()
-            .subquery()
-        )
         in_games = (
-            select(spoke.c.id, func.sum(length))
-            .join(seats, (seats.c.game_id == spoke.c.game_id) & (seats.c.player_id == spoke.c.player_id))
+            select(submissions.c.id, func.sum(length))
+            .join(seats, seats.c.player_id == submissions.c.player_id)
             .join(games, games.c.id == seats.c.game_id)
-            .group_by(spoke.c.id)
+            .where(chosen, games.c.started_at >= submissions.c.arrived_at, (seats.c.score > 0) | spoke)
+            .group_by(submissions.c.id)
         )
         alone = (
             select(submissions.c.id, func.sum(listens.c.seconds))

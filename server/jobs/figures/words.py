@@ -22,4 +22,5 @@ def pairs(records: Records, second: str = "tag") -> NDArray[np.int64]:
 def one_each(words: Records) -> Records:
     """Each person's first word on each clip and tag, sorted by clip and tag. Pass words reversed for their last."""
     ordered = words[np.lexsort((words["player"], pairs(words)))]
-    return ordered[(np.diff(pairs(ordered), prepend=-1) != 0) | (np.diff(ordered["player"], prepend=-1) != 0)]
+    first: NDArray[np.bool_] = (np.diff(pairs(ordered), prepend=-1) | np.diff(ordered["player"], prepend=-1)) != 0
+    return ordered[first]

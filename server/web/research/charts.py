@@ -3,8 +3,10 @@ the same size."""
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 
 class Plot(NamedTuple):
@@ -16,9 +18,7 @@ class Plot(NamedTuple):
 def stacked(xs: Sequence[float], series: Sequence[Sequence[float]], top: float) -> Plot:
     """Areas laid on each other, the first at the bottom, on an axis from 0 to `top`."""
     across = _across(xs)
-    levels = list(
-        accumulate(series, lambda low, more: [a + b for a, b in zip(low, more, strict=True)], initial=[0] * len(xs))
-    )
+    levels = np.cumsum([np.zeros(len(xs)), *series], axis=0).tolist()
     edges = [[(x, 100 - 100 * value / top) for x, value in zip(across, level, strict=True)] for level in levels]
     paths = [_path([*upper, *reversed(lower)]) + "Z" for lower, upper in pairwise(edges)]
     return Plot(paths, [(100 - 25 * quarter, top * quarter / 4) for quarter in range(5)], [])

@@ -9,7 +9,7 @@ from earmark.server.store import Connection, figures, moderation, revisions, tag
 from earmark.server.web.research import forms, wording
 from earmark.server.web.research.dashboard import fresh_figures
 from earmark.server.web.research.forms import ID, found
-from earmark.server.web.visit import campaign
+from earmark.server.web.visit import accepts, campaign
 
 blueprint = Blueprint("tags", __name__, url_prefix="/tags")
 blueprint.context_processor(lambda: {"category_of": category_of, "categories": CATEGORIES})
@@ -57,6 +57,7 @@ def show(tag: int) -> str:
 
 
 @blueprint.post("")
+@accepts(2**20)
 def add() -> ResponseReturnValue:
     def add_lines(connection: Connection) -> str:
         lines = (" ".join(line.replace("\0", "").split()) for line in request.form.get("names", "").splitlines())
