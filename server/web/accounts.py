@@ -7,10 +7,9 @@ from earmark.game.manners import is_abusive
 from earmark.server.store import accounts
 from earmark.server.store.accounts import BadName, BadPassword
 from earmark.server.store.database import Conflict
-from earmark.server.store.players import Player
+from earmark.server.store.players import OBSTACLES, Player
 from earmark.server.web import visit
 from earmark.server.web.leaders import standing_of
-from earmark.server.web.play import OBSTACLES
 from earmark.server.web.throttle import throttle
 
 blueprint = Blueprint("accounts", __name__)

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template, request
 
 from earmark.server.errors import InputError
 from earmark.server.store import games
-from earmark.server.store.players import Player
+from earmark.server.store.players import OBSTACLES, Player
 from earmark.server.web.leaders import level_of
 from earmark.server.web.visit import campaign, ensure_player, next_address, settings, visitor
 
@@ -18,11 +18,6 @@ blueprint = Blueprint("play", __name__)
 T = TypeVar("T")
 
 FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
-OBSTACLES = {
-    "consent": "Please read and accept the consent form first.",
-    "invitation": "This campaign is by invitation only. Open the link that the researchers sent you.",
-    "excluded": "You can no longer take part in this campaign.",
-}
 
 
 @blueprint.get("/")

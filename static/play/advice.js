@@ -27,7 +27,7 @@ function lesson({ kind, me, partner }) {
   const said = me.tags.length + me.sending.length;
   if (kind === "verify") return "You both hear this clip. Agreeing scores, and some tags are checks.";
   if (kind === "bonus") return "Pick the clip that is least like the others. The same pick scores.";
-  if (!said) return "Type what you hear: an instrument, a mood…";
+  if (!said) return "Type what you hear, one tag at a time.";
   if (kind === "scout") return "Up to five tags score. Then press Done.";
   if (!partner.tags.length) return "Add more. Their tags appear on the right.";
   return "Do their tags fit your clip? Then it’s Same.";

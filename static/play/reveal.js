@@ -70,6 +70,6 @@ function bonus({ me, reveal }, _streak, other) {
 
 function sleeve(tone, heading, track, tags) {
   const chips = element("ul", { class: "chips" }, ...tags.map((tag) => tagChip(tag)));
-  const record = element("span", { class: `record ${tone}` });
+  const record = element("div", { class: "pocket" }, element("span", { class: `record ${tone}` }));
   return element("div", { class: `side card eared ${tone}` }, element("h3", {}, heading), credit(track), chips, record);
 }

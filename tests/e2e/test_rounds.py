@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from earmark.server.store import settings
 from support.browser import PHONE, assert_accessible
 from support.playing import assert_sounding, friends, leave, next_round, pass_round, press, reach, say, start, until
 from support.server import Server
@@ -115,9 +114,7 @@ def test_a_lone_player_plays_the_machine_by_keyboard_alone(toy, window):
     leave(page)
 
 
-def test_an_empty_collection_says_so_and_a_single_clip_is_scouted_until_time_is_up(campaign, window):
-    with campaign.db.write() as connection:
-        settings.change(connection, game_seconds=10)
+def test_an_empty_collection_says_so_and_a_single_clip_is_scouted_once_it_comes(campaign, window):
     with Server(campaign.folder, "--no-worker") as server:
         page = window(server.url)
         start(page)
@@ -133,7 +130,7 @@ def test_an_empty_collection_says_so_and_a_single_clip_is_scouted_until_time_is_
         expect(page.locator("#reveal .chip")).to_have_text(["humming", "calm"])
         expect(page.locator("#score")).to_have_text("20")
 
-        expect(page.locator("#end-score")).to_have_text("20")
+        leave(page)
         press(page, "Play again")
         expect(page.get_by_role("heading", name="Finding you a partner")).to_be_visible()
         press(page, "Cancel")

@@ -1,5 +1,6 @@
 """Playing in a browser, as a person does: by what the page shows."""
 
+import json
 import uuid
 
 from playwright.sync_api import expect
@@ -23,6 +24,18 @@ def friends(window, url, **options):
     for page in pages:
         reach(page, "playing")
     return pages
+
+
+def watch(page):
+    """The views that the page is sent from now on, as a list that grows."""
+    views = []
+
+    def keep(packet):
+        if packet.startswith('42["view"'):
+            views.append(json.loads(packet[2:])[1])
+
+    page.on("websocket", lambda socket: socket.on("framereceived", keep))
+    return views
 
 
 def reach(page, phase, number=None):
