@@ -6,7 +6,8 @@ import numpy as np
 
 from earmark.engine.arrays import Floats, batches, logit, sample_rows, sigmoid
 
-_FITTED_CLIPS = 30_000
+_FITTED_CLIPS, _FITTED_PAIRS = 30_000, 500_000
+_KNEE, _CORRECTION_PRECISION = -1.0, 10.0
 # What a tag's slope, in log-odds for one standard deviation of its scores, is believed to be before any data.
 _USUAL_SLOPE = 1.0
 _SLOPE_PRECISION = 8.0
@@ -19,9 +20,13 @@ _USUAL_RATE, _RATE_CLIPS = 0.1, 4.0
 class Sigmoids:
     slope: Floats
     intercept: Floats
+    knee: float = 0.0
+    bend: float = 0.0
+    """How much steeper the log-odds rise above the knee: mostly less, as even the clearest clips often lack a tag."""
 
     def logits(self, scores: Floats) -> Floats:
-        return scores * self.slope + self.intercept
+        straight = scores * self.slope + self.intercept
+        return straight + self.bend * np.maximum(straight - self.knee, 0) if self.bend else straight
 
 
 def fit_platt(scores: Floats, labels: Floats) -> Sigmoids:
@@ -44,7 +49,31 @@ def fit_shared(scores: Floats, labels: Floats) -> Sigmoids:
     standard = (scores - mean) / deviation
     usual = np.full_like(mean, _USUAL_SLOPE)
     slope, intercept = _newton(standard, labels, usual, precision=_SLOPE_PRECISION, rate_clips=_RATE_CLIPS, share=True)
-    return Sigmoids(slope / deviation, intercept - slope * mean / deviation)
+    # One more fit, common to all tags, takes up what their priors held back and what a sigmoid's shape cannot follow.
+    rows = sample_rows(len(scores), max(_FITTED_PAIRS // len(slope), 50))
+    logits = (standard[rows] * slope + intercept).ravel()
+    design = np.stack([np.ones_like(logits), logits, np.maximum(logits - _KNEE, 0)])
+    none, firmness = np.zeros(3, np.float32), np.full(3, _CORRECTION_PRECISION, np.float32)
+    shift, stretch, bend = fit_correction(design, logits, labels[rows].ravel(), none, firmness).tolist()
+    stretch = max(1 + stretch, 0.5)
+    slope, intercept = stretch * slope, stretch * intercept + shift
+    return Sigmoids(
+        slope / deviation, intercept - slope * mean / deviation, stretch * _KNEE + shift, max(bend / stretch, -0.7)
+    )
+
+
+def fit_correction(design: Floats, logits: Floats, targets: Floats, prior: Floats, precision: Floats) -> Floats:
+    """Logistic regression by Newton's method: weights, near `prior`, for rows of `design` to add to given log-odds."""
+    weights = prior.copy()
+    for _ in range(12):
+        chance = sigmoid(logits + weights @ design)
+        gradient = design @ (chance - targets) + precision * (weights - prior)
+        step = np.linalg.solve((design * (chance * (1 - chance))) @ design.T + np.diag(precision), gradient)
+        size = np.abs(step).max()
+        weights -= step / max(1, 2 * size)
+        if size < 5e-3:
+            break
+    return weights
 
 
 def _newton(

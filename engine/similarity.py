@@ -72,7 +72,7 @@ def embedding_of(points: Floats) -> Floats:
     return _unit(points[:, :EMBEDDING_SIZE])
 
 
-def hybrid(embedding: Floats, labels: Floats, tag_weight: float = 0.5) -> Floats:
+def hybrid(embedding: Floats, labels: Floats, tag_weight: float = 0.25) -> Floats:
     """Vectors whose inner product mixes audio similarity with the cosine of two clips' tags (Sordo, chapter 1).
 
     Rare tags say more than common ones, so tags are weighted by inverse frequency. A clip with no tag gets the

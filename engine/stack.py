@@ -6,11 +6,12 @@ will look for new music; the sigmoids train on held-out outputs of both. One set
 """
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.engine.arrays import Floats, Indices
+from earmark.engine.arrays import Floats, Indices, batches
 from earmark.engine.calibration import Sigmoids, fit_shared
 from earmark.engine.kernel_svm import KernelSvm, fit_exact, fit_landmarks
 
@@ -83,9 +84,8 @@ def fit_stack(points: Floats, labels: Floats, groups: Indices, settings: Setting
         scores *= _FIRST_SHARE
         scores += stacked
     sigmoids = fit_shared(by_group, labels)
-    for scores in held_out:
-        scores *= sigmoids.slope
-        scores += sigmoids.intercept
+    for scores, rows in product(held_out, batches(len(points), 8192)):
+        scores[rows] = sigmoids.logits(scores[rows])
     return Fitted(Stack(first, scale, second, sigmoids), held_out[0], held_out[-1])
 
 

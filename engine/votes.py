@@ -11,6 +11,7 @@ import numpy as np
 import scipy.sparse
 
 from earmark.engine.arrays import Floats, Indices, logit, sigmoid
+from earmark.engine.calibration import fit_correction
 
 # The terms of `Votes.terms`: for strangers, then for clips of a known artist.
 PRIOR_WEIGHTS = np.array([0, 0, 0.3, 0.05, 0, 0, 0.3, 0.05, 0.3], np.float32)
@@ -58,18 +59,8 @@ def weighted_sums(rows: Indices, weights: Floats, labels: Floats) -> Floats:
 
 
 def fit_join(votes: Votes, logits: Floats, examples: Floats, labels: Floats) -> Floats:
-    """The weights of the join, by Newton's method. `examples` must not count a clip's own label."""
+    """The weights of the join. `examples` must not count a clip's own label."""
     # A tag that no other clip has says nothing about votes, and its only example would count against them.
     usable = np.flatnonzero(examples >= 0.5)
     design = np.stack([(factor * term).ravel()[usable] for factor, term in votes.terms(logits, examples)])
-    start, targets = logits.ravel()[usable], labels.ravel()[usable]
-    weights = PRIOR_WEIGHTS.copy()
-    for _ in range(12):
-        chance = sigmoid(start + weights @ design)
-        gradient = design @ (chance - targets) + _PRIOR_PRECISION * (weights - PRIOR_WEIGHTS)
-        step = np.linalg.solve((design * (chance * (1 - chance))) @ design.T + np.diag(_PRIOR_PRECISION), gradient)
-        size = np.abs(step).max()
-        weights -= step / max(1, 2 * size)
-        if size < 5e-3:
-            break
-    return weights
+    return fit_correction(design, logits.ravel()[usable], labels.ravel()[usable], PRIOR_WEIGHTS, _PRIOR_PRECISION)

@@ -52,7 +52,7 @@ def evaluate_propagation(
     clips.require_enough()
     chosen = _named(clips, classes) if classes else _exclusive_tags(clips.labels)
     draws = draws or (3 if len(clips.labels) <= SMALL_COLLECTION else 1)
-    steps = iter(range(total := 3 + len(shares) * draws))
+    steps = iter(range(total := 4 + len(shares) * draws))
 
     def step() -> None:
         if progress:
@@ -64,6 +64,7 @@ def evaluate_propagation(
         partial(_partly_annotated, proposers, plan, shares),
         partial(_one_class_each, clips, chosen, plan),
         partial(_schedules, proposers, plan),
+        partial(_expanding, proposers, plan),
     ]
     method = f"Annotated clips are drawn at random; means over {draws} draw{'s' * (draws > 1)}."
     if len(clips.labels) > _SCORED_CLIPS:
@@ -226,6 +227,23 @@ def _schedules(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
         chart=Chart("points", "propagated", "nn_precision"),
         brief=10,
     )
+
+
+def _expanding(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
+    """Section 3.1.2, which the thesis does not measure. Only here does a clip have tags for a hybrid similarity to use."""
+    plan.step()
+    labels = proposers.clips.labels
+    several = np.flatnonzero(labels.sum(axis=1) > 1)
+    rows: list[Row] = []
+    for seed in plan.seeds if several.size else ():
+        scored = several[sample_rows(len(several), min(len(labels) // 5, _SCORED_CLIPS), seed)]
+        truth = labels[scored]
+        places = np.argsort(np.argsort(np.random.default_rng(seed).random(truth.shape) - truth))
+        shown = places < truth.sum(axis=1, keepdims=True) // 2
+        for name, weights in proposers.each_expanding(plan.methods, shown, scored):
+            rows.append({"method": name, **metrics.score_proposals(truth & ~shown, weights)._asdict()})
+    note = "A fifth of the clips lose half their tags, and are scored on those." if rows else "No clip has two tags."
+    yield Table("expanding", "Expanding clips that already have tags", averaged(rows, ("method",)), note)
 
 
 def _spread(tags: Sequence[str], manual: Mask, propagated: Mask, neighbours: Indices) -> list[Row]:

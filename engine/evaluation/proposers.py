@@ -8,6 +8,7 @@ from earmark.engine import sordo
 from earmark.engine.arrays import Floats, Indices, Mask
 from earmark.engine.evaluation.collection import Collection
 from earmark.engine.metrics.tagging import most_common
+from earmark.engine.neighbours import nearest
 from earmark.engine.propagation import THRESHOLD, propagate
 from earmark.engine.similarity import embed, hybrid
 from earmark.engine.tagger import Tagger
@@ -62,14 +63,25 @@ class Proposers:
         yield BASELINE, _baseline(labels[known], len(scored))
         for size in self._sizes if "sordo" in methods else ():
             yield f"sordo-{size}", sordo.propose(self.neighbours("none")[scored, :size], labels)
-        if "sordo-hybrid" in methods:
-            # A clip without tags is compared by those that a first pass proposes for it.
-            first = labels | (sordo.propose(self.neighbours("none")[:, :10], labels) > 0) & ~known[:, None]
-            vectors = hybrid(self._embedding, first.astype(np.float32))
-            yield "sordo-hybrid", sordo.propose(sordo.similar_clips(vectors)[scored], labels)
         if "default" in methods:
             yield "default-audio", self._default(known, scored, None)
             yield "default", self._default(known, scored, self.clips.artists)
+
+    def each_expanding(self, methods: Sequence[str], shown: Mask, scored: Indices) -> Iterator[tuple[str, Floats]]:
+        """(method, weights for the scored clips), where those keep only their `shown` tags and the others all."""
+        labels = self.clips.labels.copy()
+        labels[scored] = shown
+        yield BASELINE, _baseline(labels, len(scored)) * ~shown
+        if "sordo" in methods:
+            yield "sordo-10", sordo.propose(self.neighbours("none")[scored, :10], labels) * ~shown
+        if "sordo-hybrid" in methods:
+            vectors = hybrid(self._embedding, labels.astype(np.float32))
+            around = nearest(vectors[scored], vectors, 10, filters=[(scored, np.arange(len(vectors)))]).rows
+            yield "sordo-hybrid", sordo.propose(around, labels) * ~shown
+        if "default" in methods:
+            clips = self.clips
+            result = propagate(clips.features, np.ones(len(labels), bool), labels, clips.artists, blocks=clips.blocks)
+            yield "default", result.probabilities[scored] * result.suggested[scored] * ~shown
 
     def _default(self, known: Mask, scored: Indices, artists: Indices | None) -> Floats:
         result = propagate(self.clips.features, known, self.clips.labels[known], artists, blocks=self.clips.blocks)
