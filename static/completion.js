@@ -5,14 +5,14 @@
 import { element } from "./dom.js";
 import { get } from "./request.js";
 
-const PAUSE_MS = 120; // one request for a burst of keys
 const COMPOSING = 229; // Safari ends a composition before the Enter that ended it, and marks that key only by this code
 
 /**
  * `input` needs an id and a parent of class "completing".
- * `suggest(text)` gives strings, or a promise of them. `choose(string)` runs after one has been put in the field.
+ * `suggest(text)` gives strings, or a promise of them, once typing has paused for `pauseMs`.
+ * `choose(string)` runs after one has been put in the field.
  */
-export function complete(input, { suggest, choose = () => {} }) {
+export function complete(input, { suggest, choose = () => {}, pauseMs = 120 }) {
   const list = element("ul", { id: `${input.id}-completions`, class: "completions", role: "listbox", hidden: true });
   list.setAttribute("aria-label", "Completions");
   input.after(list);
@@ -58,7 +58,7 @@ export function complete(input, { suggest, choose = () => {} }) {
   input.addEventListener("input", async () => {
     const asked = ++latest;
     activate(-1);
-    await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    await new Promise((resume) => setTimeout(resume, pauseMs));
     if (asked !== latest) return;
     const words = input.value.trim() ? await suggest(input.value) : [];
     if (asked === latest) show(words);

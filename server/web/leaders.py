@@ -28,7 +28,7 @@ def standing_of(player: Player) -> dict[str, Any]:
     day = today()
     with campaign().db.read() as connection:
         record = standings.record(connection, player.id)
-        daily, overall = (standings.entry(connection, period, player.id) for period in (day, None))
+        daily = standings.entry(connection, day, player.id)
     return level_of(player) | {
         "name": player.name,
         "guest": player.role == "guest",
@@ -37,7 +37,6 @@ def standing_of(player: Player) -> dict[str, Any]:
         "days": levels.days_in_a_row(record.days, day),
         "week": [earlier in record.days for earlier in range(day - 6, day + 1)],
         "place_today": daily and daily.place,
-        "place": overall and overall.place,
     }
 
 

@@ -1,15 +1,18 @@
 """The game page, and the door that everyone passes before giving evidence."""
 
 import re
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
 from flask import Blueprint, abort, render_template, request
 
+from earmark.game.tags import Vocabulary
 from earmark.server.errors import InputError
 from earmark.server.store import games
 from earmark.server.store.players import OBSTACLES, Player
+from earmark.server.web.completion import vocabulary
 from earmark.server.web.leaders import level_of
 from earmark.server.web.visit import campaign, ensure_player, next_address, settings, visitor
 
@@ -17,6 +20,7 @@ blueprint = Blueprint("play", __name__)
 
 T = TypeVar("T")
 
+SENT_WORDS = 3000  # about 45 KB, which keeps the page under 150 KB
 FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
 
 
@@ -41,6 +45,19 @@ def enter() -> dict[str, str | None]:
         return {"next": "/consent?" + urlencode({"next": next_address()})}
     admitted()
     return {"next": None}
+
+
+@blueprint.get("/vocabulary")
+def words() -> dict[str, Any]:
+    """For completion in the page. It is the same for every clip."""
+    admitted()
+    return _offer(vocabulary())
+
+
+@lru_cache(maxsize=1)
+def _offer(current: Vocabulary) -> dict[str, Any]:
+    tags = current.words()
+    return {"tags": tags[:SENT_WORDS], "whole": len(tags) <= SENT_WORDS}
 
 
 def admitted() -> Player:

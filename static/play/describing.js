@@ -1,9 +1,10 @@
 // Describing and scouting rounds: the two columns of tags, the field, and the guess.
 
-import { complete, suggestTags } from "../completion.js";
+import { complete } from "../completion.js";
 import { byId } from "../dom.js";
 import { isPlain } from "./keys.js";
 import { tagChip } from "./verdict.js";
+import { suggest } from "./vocabulary.js";
 
 const field = byId("tag");
 const guesses = [byId("same"), byId("different")];
@@ -18,7 +19,7 @@ export class Describing {
       move({ type: "say", tag: field.value });
       field.value = "";
     };
-    this.#completion = complete(field, { suggest: suggestTags, choose: say });
+    this.#completion = complete(field, { suggest, choose: say, pauseMs: 30 });
     field.form.addEventListener("submit", (event) => {
       event.preventDefault();
       say();

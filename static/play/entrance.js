@@ -30,11 +30,17 @@ export async function enter(then) {
     const { next } = await post(`/enter?next=${encodeURIComponent(location.pathname + location.search)}`);
     if (next) return location.assign(next);
   } catch (error) {
+    if (error.status === 400) return askForReload(); // the page's CSRF token does not fit the session
     return showNotice("You cannot play just now", error.message);
   }
   greet();
   if (recall("sound")) then();
   else checkSound(then);
+}
+
+function askForReload() {
+  showNotice("This page is out of date", "You signed in or out in another tab, or this browser blocks cookies.", "Reload");
+  byId("retry").addEventListener("click", () => location.reload());
 }
 
 /** A visitor has just become a guest with a name, which the page's header does not know yet. */
@@ -50,6 +56,8 @@ export function checkSound(then) {
   turntable.chime();
 }
 
+// On a slow line the page shows before its script has come, and a press would be lost.
+for (const button of byId("home").querySelectorAll("button")) button.disabled = false;
 byId("chime").addEventListener("click", turntable.chime);
 byId("hear").addEventListener("click", () => {
   remember("sound");

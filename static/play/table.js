@@ -10,6 +10,7 @@ import { openReport } from "./report.js";
 import { reveal } from "./reveal.js";
 import { Scoreboard } from "./scoreboard.js";
 import * as turntable from "./turntable.js";
+import { fetchVocabulary } from "./vocabulary.js";
 
 const PROMPTS = {
   describe: "Same clip, or different?",
@@ -83,7 +84,7 @@ export class Table {
     this.#view = null;
     clearInterval(this.#ticker);
     turntable.stop();
-    for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+    byId("leaving").close();
   }
 
   refused({ reason, message }, move) {
@@ -102,6 +103,7 @@ export class Table {
 
   #sit() {
     this.#round = this.#remark = null;
+    fetchVocabulary();
     clearInterval(this.#ticker);
     this.#ticker = setInterval(() => this.#tick(), 250);
   }

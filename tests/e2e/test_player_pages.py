@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from earmark.server.web.play import SENT_WORDS
 from support.browser import PHONE, assert_accessible
 from support.playing import assert_sounding, press, reach, start
 from support.toy import QUESTIONS, clip_playing, player_of, stored
@@ -15,7 +16,8 @@ def test_the_game_page_weighs_under_150_kb_and_asks_no_other_site(toy, window):
     page.goto(toy.url)
     assert all(response.url.startswith(toy.url) for response in responses)
     assert any(response.url.endswith("socket.js") for response in responses)
-    assert sum(len(response.body()) for response in responses) < 150_000
+    largest_vocabulary = SENT_WORDS * len('"female vocal",')
+    assert sum(len(response.body()) for response in responses) + largest_vocabulary < 150_000
     expect(page.locator(".brand")).to_have_text("Toy <b>study</b>")
     assert_accessible(page)
 
@@ -63,6 +65,15 @@ def test_a_guest_verifies_by_keyboard_then_registers_and_keeps_the_points(toy, w
     press_link(page, "Leaders")
     expect(page.locator("tr[aria-current]")).to_contain_text("Zoë O'Hara (you)")
     assert_accessible(page)
+
+
+def test_a_page_whose_session_changed_in_another_tab_offers_a_reload(toy, window):
+    page = window(toy.url)
+    page.context.clear_cookies()
+    press(page, "Play")
+    press(page, "Reload")
+    press(page, "Play")
+    expect(page.locator("#hear")).to_be_visible()
 
 
 def test_an_error_page_names_the_cause_and_leads_back(toy, window):

@@ -1,9 +1,10 @@
 import pytest
 
-from earmark.server.store import settings
+from earmark.server.store import settings, tags
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema.play import seats
 from earmark.server.tickets import Tickets
+from earmark.server.web.play import SENT_WORDS
 from support.site import client_for
 from support.stocked import stock
 from support.toy import stored
@@ -35,6 +36,15 @@ def test_an_uninvited_visitor_is_told_why_they_cannot_play(campaign, role):
     assert answer.status_code == 403
     assert "invitation" in answer.json["error"]
     assert len(stored(campaign, "players")) == bool(role)
+
+
+def test_a_vocabulary_too_large_for_the_page_is_sent_in_part_and_only_to_players(campaign):
+    assert client_for(campaign, "guest").get("/vocabulary").json["whole"]
+    with campaign.db.write() as connection:
+        tags.ids_for(connection, [f"opus {n}" for n in range(SENT_WORDS + 1)], imported=True)
+    offer = client_for(campaign, "guest").get("/vocabulary").json
+    assert (len(offer["tags"]), offer["whole"]) == (SENT_WORDS, False)
+    assert client_for(campaign).get("/vocabulary").status_code == 403
 
 
 def test_a_report_names_the_latest_partner_and_only_a_player_of_that_game_can_make_it(any_campaign):
