@@ -137,6 +137,8 @@ def test_enter_during_composition_sends_nothing_and_a_refusal_is_explained(windo
     assert not page.locator("#my-tags li").count()
     page.keyboard.press("Enter")
 
+    page.evaluate("tag.value = '\\ud83c'")  # an emoji cut in half must not jam the moves behind it
+    page.keyboard.press("Enter")
     say(page, "same")
     expect(page.locator("#advice")).to_contain_text("not passed on")
     expect(page.locator("#my-tags li")).to_have_text(["ピアノ"])
