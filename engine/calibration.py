@@ -25,8 +25,10 @@ class Sigmoids:
     """How much steeper the log-odds rise above the knee: mostly less, as even the clearest clips often lack a tag."""
 
     def logits(self, scores: Floats) -> Floats:
-        straight = scores * self.slope + self.intercept
-        return straight + self.bend * np.maximum(straight - self.knee, 0) if self.bend else straight
+        logits: Floats = scores * self.slope + self.intercept
+        if self.bend:
+            logits += self.bend * np.maximum(logits - self.knee, 0)
+        return logits
 
 
 def fit_platt(scores: Floats, labels: Floats) -> Sigmoids:

@@ -18,6 +18,7 @@ _KNOTS = 33
 _FITTED_CLIPS = 10_000
 # Directions whose variance is below about this are mostly noise, and whitening leaves them alone.
 _NOISE_VARIANCE = 3.0
+_SPANNED_SHARE = 0.75
 # Feature sets that are at least this wide weigh the same; a narrower one weighs less in proportion.
 _FULL_BLOCK = 64
 
@@ -46,7 +47,9 @@ class Space:
         normal = (normal - mean) * scale
         variances, directions = np.linalg.eigh(normal.T @ normal / len(normal))
         variances = np.maximum(variances[::-1], 0)
-        shrink = (variances + _NOISE_VARIANCE) ** -0.25
+        # Few clips span only some directions. Stretching the rest most would put each new clip far from all of them.
+        spanned = int(_SPANNED_SHARE * (len(normal) - 1))
+        shrink = (np.maximum(variances, variances[spanned] if spanned < width else 0) + _NOISE_VARIANCE) ** -0.25
         shrink /= np.sqrt(2 * max(variances @ shrink**2, 1e-6))
         return cls(knots, (scores - mean[:, None]) * scale[:, None], np.ascontiguousarray(directions[:, ::-1] * shrink))
 

@@ -230,7 +230,7 @@ def _schedules(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
 
 
 def _expanding(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
-    """Section 3.1.2, which the thesis does not measure. Only here does a clip have tags for a hybrid similarity to use."""
+    """Section 3.1.2, which the thesis does not measure. Only here has a clip tags for a hybrid similarity."""
     plan.step()
     labels = proposers.clips.labels
     several = np.flatnonzero(labels.sum(axis=1) > 1)
