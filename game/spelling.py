@@ -24,8 +24,8 @@ _LOOSE_SIGNS = re.compile(r"(?<!\S)[#+'/]+|['/]+(?!\S)")
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _NOT_PLURAL = frozenset({"blues", "bones", "keys", "news", "vibes", "winds", "woods", "breaks", "roots", "brushes"})
 _IRREGULAR = {"men": "man", "women": "woman", "children": "child", "celli": "cello", "soli": "solo", "echoes": "echo"}
-_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("er", ""))
-_ENDINGS += (("er", "e"), ("ier", "y"), ("est", ""), ("ish", ""), ("y", ""), ("y", "e"), ("ey", ""), ("ly", ""))
+_ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("er", "")]
+_ENDINGS += [("er", "e"), ("ier", "y"), ("est", ""), ("ish", ""), ("y", ""), ("y", "e"), ("ey", ""), ("ly", "")]
 
 
 @lru_cache(REMEMBERED)

@@ -4,12 +4,12 @@ A person's tag starts at 20 and a propagated one at 10. Every other person's Yes
 whether it was said in the catalogue or in a game. A person counts once, by their last word. At 0 the tag is gone.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Double, Integer, Row, bindparam, cast, func, literal, null, or_, select, union_all
+from sqlalchemy import Connection, Double, Integer, bindparam, cast, func, literal, null, or_, select, union_all
 
 from earmark.game.evidence import UNSURE, YES
 from earmark.server.store.schema.collection import tags
@@ -48,7 +48,7 @@ def standings(connection: Connection, clips: Collection[int] | None = None) -> I
         yield _standing(clip, tag, words)
 
 
-def _standing(clip: int, tag: int, rows: Iterable[Row[Any]]) -> Standing:
+def _standing(clip: int, tag: int, rows: Iterable[Sequence[Any]]) -> Standing:
     origin, probability = "", None
     last: dict[tuple[int | None, str], tuple[int, bool]] = {}
     for _, _, _, player, source, answer, chosen, suggested_by, likelihood in rows:

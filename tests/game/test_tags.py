@@ -218,15 +218,9 @@ def test_merges_are_proposed_into_the_well_spelled_and_common_tag():
 
 def test_merges_proposed_for_magnatagatune_agree_with_the_published_synonyms(shared, magnatagatune):
     groups = json.loads((shared / "magnatagatune" / "synonyms.json").read_text())
-    group_of = {name: number for number, group in enumerate(groups) for name in group}
-    proposed = propose(dict.fromkeys(magnatagatune, 1))
-    unlisted = {
-        frozenset((tag, into))
-        for tag, into, _ in proposed
-        if group_of.get(tag.replace(" ", ""), -1) != group_of.get(into.replace(" ", ""))
-    }
+    groups += [["violin", "violins", "fiddle"], ["funk", "funky"]]
+    groups += [["singer", "singing", "vocal", "vocals", "voice", "voices"]]
+    next(group for group in groups if "female" in group).append("female vocal")
+    proposed = [{tag, into} for tag, into, _ in propose(dict.fromkeys(magnatagatune, 1))]
     assert len(proposed) >= 45
-    assert set().union(*unlisted) <= {
-        *("fiddle", "violin", "violins", "singer", "singing", "vocal", "vocals", "voice", "voices"),
-        *("funk", "funky", "female", "female vocal"),
-    }
+    assert [pair for pair in proposed if not any(pair <= set(group) for group in groups)] == []

@@ -96,10 +96,11 @@ class Saved(Generic[Part]):
             wait_for(name) and f" {name}={now[name]} " not in held.version for name in self._follows
         ):
             with campaign.db.read() as connection:
-                seen = revisions.current(connection)
+                seen: Counter[str] = revisions.current(connection)
                 version = " ".join([str(LAYOUT), *(f"{name}={seen[name]}" for name in self._follows), ""])
-                held = self._held = self._build(connection, version)
-            write_archive(self._path, held)
+                built = self._build(connection, version)
+            write_archive(self._path, built)
+            return self._read() or built
         return held
 
     def _read(self) -> Part | None:

@@ -17,8 +17,8 @@ from earmark.server.library.search.relations import TABLE
 
 DEBIAN = Path("/usr/share/wordnet")
 # A sense is musical if it lies under one of these: (word, which of its noun senses). They are too broad to be kept.
-ROOTS = (("music", 1), ("musical_instrument", 1), ("music_genre", 1), ("musical_composition", 1))
-ROOTS += (("musical_organization", 1), ("singing_voice", 1))
+ROOTS = [("music", 1), ("musical_instrument", 1), ("music_genre", 1), ("musical_composition", 1)]
+ROOTS += [("musical_organization", 1), ("singing_voice", 1)]
 # True of how they are built, but nobody who asks for percussion or strings wants to hear these.
 KEYBOARDS = ("piano", "clavier", "clavichord", "harpsichord", "organ")
 # (a sense's first word, a word of it that listeners use for something else)

@@ -27,6 +27,6 @@ def gate() -> None:
     player = visitor()
     if settings().catalogue_open or (player and player.is_researcher):
         return
-    if player is None and request.accept_mimetypes.best == "text/html":
+    if player is None and "text/html" in request.accept_mimetypes.values():
         require_researcher()  # sends them to sign in
     abort(403, "The catalogue is not open. Only the campaign's researchers can see it.")
