@@ -15,9 +15,9 @@ _PAIRED_VISITS = 1 / 3
 
 @dataclass(frozen=True)
 class Rates:
-    seconds_per_listen: float = 36.0
-    """One clip of 30 s, and the reveal."""
-    describing_share: float = 0.57
+    seconds_per_listen: float = 30.0
+    """A whole round, with its reveal."""
+    describing_share: float = 2 / 3
     verifying_share: float = 1 / 3
     """Of all rounds. The rest are bonus rounds."""
     tags_per_clip: float = 3.85

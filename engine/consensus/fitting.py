@@ -187,7 +187,10 @@ class _Fitting:
                 break
             self.answers.learn(truth)
             if self.descriptions:
-                self.descriptions.learn(truth)
+                # Questions are picked from the unmentioned pairs for being likely, so they are no sample of those.
+                unasked = truth.copy()
+                unasked[asked] = expit(logit(self.descriptions.rates)[asked_tags] + silence[asked])
+                self.descriptions.learn(unasked)
             if self.guesses:
                 self.guesses.learn(log_odds)
             true = totals(asked_tags, truth[asked], tally.tag_count)

@@ -8,6 +8,7 @@ import click
 
 from earmark.engine.evaluation.collection import Collection, TooLittleData
 from earmark.engine.evaluation.report import Report
+from earmark.server.cli import evaluate_consensus
 from earmark.server.cli.console import json_option, open_campaign, progress_bar, report
 from earmark.server.cli.experiments import collection_of, similarities_and_votes
 from earmark.server.errors import InputError
@@ -39,6 +40,9 @@ def _methods(*names: str, usual: tuple[str, ...]) -> Callable[[Any], Any]:
 @click.group("evaluate")
 def command() -> None:
     """Measure the engine on this collection."""
+
+
+command.add_command(evaluate_consensus.command)
 
 
 @command.command()

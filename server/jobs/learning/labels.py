@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from earmark.engine.consensus import Consensus
+from earmark.engine.estimate import join_among
 from earmark.engine.selection import select
 from earmark.game.deck import Deck
 from earmark.server.jobs.learning.deck import build_deck, clips_of, trustworthy
@@ -79,4 +80,5 @@ def _in_force(prior: model.Model, reading: Reading) -> model.Model:
     kept = np.isin(prior.tags, reading.in_force)
     if kept.all():
         return prior
-    return replace(prior, **{name: getattr(prior, name)[kept] for name in ("tags", "affinities", "origins", "join")})
+    by_tag = {name: getattr(prior, name)[kept] for name in ("tags", "affinities", "origins")}
+    return replace(prior, join=join_among(prior.join, kept), **by_tag)
