@@ -23,6 +23,8 @@ COMMANDS = {
     "search": ("search", "Find clips by artist, title or description."),
     "tag": ("tag", "Suggest tags for audio files."),
     "evaluate": ("evaluate", "Measure the engine on this collection."),
+    "plan": ("plan", "Forecast coverage for some people and minutes, and the cost of a target."),
+    "simulate": ("simulate", "Play a campaign with simulated players, and plot quality against listens."),
     # commands
 }
 
