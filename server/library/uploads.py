@@ -8,8 +8,9 @@ import re
 import secrets
 import shutil
 import time
+from hashlib import blake2b
 from pathlib import Path
-from typing import IO
+from typing import NamedTuple
 
 from werkzeug.security import safe_join
 
@@ -18,6 +19,7 @@ from earmark.server.store import Campaign, tracks
 
 AUDIO, TABLE = "audio", "table"
 ABANDONED_SECONDS = 86_400
+FILE_BYTES = 2**30
 PATH_CHARACTERS = 1000
 SPARE_BYTES = 256 * 2**20  # an upload must never take the room that games need to store their moves
 
@@ -31,25 +33,39 @@ def begin(campaign: Campaign) -> str:
     return batch
 
 
-def store(campaign: Campaign, batch: str, part: str, path: str, content: IO[bytes]) -> None:
-    """Keep a file under its path in the folder that was chosen. Sending it again replaces it."""
-    folder = _filling(campaign, batch)
-    place = safe_join(str(folder / part), path) if path.strip("./") and "\0" not in path else None
+class Piece(NamedTuple):
+    """Some bytes of a file."""
+
+    part: str  # AUDIO or TABLE
+    path: str  # from the folder that was chosen
+    size: int  # of the whole file
+    offset: int
+    content: bytes
+
+
+def store(campaign: Campaign, batch: str, piece: Piece) -> None:
+    """A file's pieces come in order, and it joins the batch with its last. Starting it again replaces it."""
+    folder, path, end = _filling(campaign, batch), piece.path, piece.offset + len(piece.content)
+    name = f"“{path[:80]}”"
+    place = safe_join(str(folder / piece.part), path) if path.strip("./") and "\0" not in path else None
     if place is None or len(path) > PATH_CHARACTERS:
-        raise InputError(f"“{path[:80]}” cannot be the name of a file.")
-    if shutil.disk_usage(folder).free < content.seek(0, 2) + SPARE_BYTES:
-        raise InputError("The server's disk is too full for this file. Make room, then try again.")
-    content.seek(0)
-    draft = folder / secrets.token_hex(8)
+        raise InputError(f"{name} cannot be the name of a file.")
+    if piece.size > FILE_BYTES:
+        raise InputError(f"{name} is larger than the limit of {FILE_BYTES >> 20:,} MB.")
+    if shutil.disk_usage(folder).free < piece.size - piece.offset + SPARE_BYTES:
+        raise InputError(f"The server's disk is too full for {name}. Make room there.")
+    draft = folder / blake2b(place.encode(), digest_size=16).hexdigest()
+    if end > piece.size or piece.offset not in (0, draft.exists() and draft.stat().st_size):
+        raise InputError(f"A piece of {name} came out of turn.")
     try:
         Path(place).parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            shutil.copyfileobj(content, file, 2**20)
-        draft.replace(place)
+        with draft.open("ab" if piece.offset else "wb") as file:
+            file.write(piece.content)
+        if end == piece.size:
+            draft.replace(place)
     except OSError as error:
-        raise InputError(f"“{path[:80]}” cannot be stored: {error.strerror}.") from error
-    finally:
         draft.unlink(missing_ok=True)
+        raise InputError(f"{name} cannot be stored: {error.strerror}.") from error
 
 
 def seal(campaign: Campaign, batch: str, part: str) -> str:

@@ -1,4 +1,4 @@
-// Sends files one request each, a few at a time, and then asks for their import.
+// Sends files in pieces, a few files at a time, and then asks for their import.
 // What has arrived is remembered, so submitting again after a failure sends only the rest.
 
 import { byId, write } from "../dom.js";
@@ -12,26 +12,6 @@ const megabytes = (bytes) => `${(bytes / 2 ** 20).toLocaleString("en", { maximum
 const files = (count) => `${count.toLocaleString("en")} ${count === 1 ? "file" : "files"}`;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const warnOnLeaving = (event) => event.preventDefault();
-
-/** `fetch` cannot report how much of a body has been sent. */
-function send(batch, { file, path, part }, onProgress) {
-  const body = new FormData();
-  for (const [name, value] of Object.entries({ part, path, file })) body.set(name, value);
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.open("POST", `${BATCHES}/${batch}/files`);
-    request.responseType = "json";
-    request.setRequestHeader("Accept", "application/json");
-    request.setRequestHeader("X-CSRFToken", document.querySelector("meta[name=csrf-token]").content);
-    request.upload.onprogress = ({ loaded }) => onProgress(Math.min(loaded, file.size));
-    request.onloadend = () => {
-      if (request.status === 200) return resolve();
-      const reason = request.status ? `The server answered with error ${request.status}.` : "The connection broke.";
-      reject(new RequestError(`${path}: ${request.response?.error ?? reason}`, request.status));
-    };
-    request.send(body);
-  });
-}
 
 /** Every file under what was dropped. */
 async function filesUnder(entries) {
@@ -128,16 +108,19 @@ class Upload {
     const waiting = items.filter(({ file }) => !this.arrived.has(file));
     const total = sum(items.map(({ file }) => file.size));
     let sent = total - sum(waiting.map(({ file }) => file.size));
+    const pieceBytes = Number(this.form.dataset.piece);
     const lane = async () => {
       for (let item; (item = waiting.shift()); ) {
-        let counted = 0;
-        const show = (bytes) => {
-          sent += bytes - counted;
-          counted = bytes;
+        const { file, path, part } = item;
+        for (let offset = 0; offset < Math.max(file.size, 1); offset += pieceBytes) {
+          const piece = file.slice(offset, offset + pieceBytes);
+          const body = new FormData();
+          for (const [name, value] of Object.entries({ part, path, size: file.size, offset, piece })) body.set(name, value);
+          await post(`${BATCHES}/${this.batch}/files`, body);
+          sent += piece.size;
           this.form.querySelector("progress").value = sent / (total || 1);
-        };
-        await send(this.batch, item, show);
-        this.arrived.add(item.file);
+        }
+        this.arrived.add(file);
         write(this.part("status"), `Sent ${this.arrived.size.toLocaleString("en")} of ${files(items.length)}.`);
       }
     };

@@ -1,10 +1,13 @@
 """A small campaign with evidence in it, for the researcher's pages."""
 
 import html
+import io
 import re
 import time
+import wave
 from contextlib import closing
 
+import numpy as np
 from sqlalchemy import select
 
 from earmark.game.evidence import YES, Evidence, Listen
@@ -71,3 +74,9 @@ def work(campaign, *lanes):
             lane = Lane(campaign, name)
             while lane.work(locks):
                 pass
+
+
+def beeps_in(sound):
+    with wave.open(io.BytesIO(sound)) as file:
+        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+    return int((np.diff(np.flatnonzero(abs(samples) > 1000)) > 1000).sum()) + 1

@@ -1,11 +1,12 @@
-"""Uploading music and tables. Each file is a request of its own, so a broken connection costs one file; when all are
-there, the worker imports the batch."""
+"""Uploading music and tables. When all files are there, the worker imports the batch.
+
+Files come in small pieces: a request's body is read on the event loop, where a large one would stall every game.
+"""
 
 from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 
-from earmark.server.errors import InputError
 from earmark.server.library import limits, uploads
 from earmark.server.library.folders import SUFFIXES
 from earmark.server.store import clip_records, job_records, jobs
@@ -14,8 +15,8 @@ from earmark.server.web.visit import accepts, campaign
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/add")
 
-FILE_BYTES = 2**30
-FORM_BYTES = 2**16  # what a file's form adds to it
+REQUEST_BYTES = 2**20  # also what nginx lets through by default
+PIECE_BYTES = 1_000_000
 KINDS = ("audio", "clips", "tags", "features", "votes")
 
 
@@ -27,7 +28,8 @@ def index() -> str:
             imports=jobs.recent(connection, 10, "import"),
             sizes=clip_records.sizes(connection),
             suffixes=sorted(SUFFIXES),
-            file_bytes=FILE_BYTES,
+            file_bytes=uploads.FILE_BYTES,
+            piece_bytes=PIECE_BYTES,
             limits=limits,
         )
 
@@ -46,13 +48,12 @@ def begin() -> dict[str, str]:
 
 
 @blueprint.post("/batches/<batch>/files")
-@accepts(FILE_BYTES + FORM_BYTES)
-def receive(batch: str) -> dict[str, str]:
-    if "file" not in request.files:
-        raise InputError("The request holds no file.")
-    part = forms.choice("part", (uploads.AUDIO, uploads.TABLE))
-    uploads.store(campaign(), batch, part, request.form.get("path", ""), request.files["file"].stream)
-    return {"stored": request.form["path"]}
+@accepts(REQUEST_BYTES)
+def receive(batch: str) -> dict[str, int]:
+    part, content = forms.choice("part", (uploads.AUDIO, uploads.TABLE)), request.files["piece"].read()
+    size, offset = request.form.get("size", len(content), type=int), request.form.get("offset", 0, type=int)
+    uploads.store(campaign(), batch, uploads.Piece(part, request.form.get("path", ""), size, offset, content))
+    return {"received": offset + len(content)}
 
 
 @blueprint.post("/batches/<batch>/import")

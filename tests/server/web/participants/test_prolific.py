@@ -3,16 +3,14 @@ import html
 import io
 import re
 import time
-import wave
 
-import numpy as np
 import pytest
 
 from earmark.server.app.site import create_site
 from earmark.server.errors import InputError
 from support.site import client_for
 from support.stocked import stock
-from support.studied import configure, insert, rows, say, submit, words_on
+from support.studied import beeps_in, configure, insert, rows, say, submit, words_on
 
 PERSON = "5f3a9c0e1b2d4e6f7a8b9c0d"
 CODES = {"completion_code": "CDONE", "no_consent_code": "CDECLINED", "no_sound_code": "CSILENT"}
@@ -56,9 +54,7 @@ class Study:
 
 
 def beeps_heard(client):
-    with wave.open(io.BytesIO(client.get("/study/beeps.wav").data)) as file:
-        samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
-    return int((np.diff(np.flatnonzero(abs(samples) > 1000)) > 1000).sum()) + 1
+    return beeps_in(client.get("/study/beeps.wav").data)
 
 
 def codes_on(client):

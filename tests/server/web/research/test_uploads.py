@@ -19,8 +19,9 @@ def begin(client):
     return f"{BATCHES}/{client.post(BATCHES).json['batch']}"
 
 
-def send(client, batch, path, content, part="audio"):
-    return client.post(f"{batch}/files", data={"part": part, "path": path, "file": (io.BytesIO(content), "blob")})
+def send(client, batch, path, content, part="audio", **place):
+    form = {"part": part, "path": path, "piece": (io.BytesIO(content), "blob"), **place}
+    return client.post(f"{batch}/files", data=form)
 
 
 def upload_table(client, campaign, kind, text, **options):
@@ -37,8 +38,11 @@ def kept(campaign):
 
 def test_audio_is_imported_with_its_table_and_only_tracks_are_kept(client, campaign):
     batch = begin(client)
-    send(client, batch, "music/één.wav", b"cut off")
-    send(client, batch, "music/één.wav", beeps(3))
+    send(client, batch, "music/één.wav", b"cut off", size=len(sound := beeps(3)))
+    send(client, batch, "music/één.wav", sound[:999], size=len(sound))
+    assert "out of turn" in send(client, batch, "music/één.wav", sound[5:], size=len(sound), offset=5).json["error"]
+    send(client, batch, "music/één.wav", sound[999:], size=len(sound), offset=999)
+    send(client, batch, "music/unfinished.wav", sound[:999], size=len(sound))
     send(client, batch, "music/broken.mp3", b"not audio" * 100_000)
     send(client, batch, "clips.csv", "clip_id,path,title\n007,music/één.wav,Three beeps".encode(), "table")
     assert client.post(f"{batch}/import", data={"kind": "audio"}).status_code == 200
@@ -49,6 +53,7 @@ def test_audio_is_imported_with_its_table_and_only_tracks_are_kept(client, campa
     assert "Skipped 1 music/broken.mp3:" in page
     assert [(clip.name, clip.title) for clip in rows(campaign, "clips")] == [("007", "Three beeps")]
     assert kept(campaign) == ["één.wav"]
+    assert next(campaign.folder.rglob("één.wav")).read_bytes() == sound
 
 
 def test_a_bad_table_is_explained_by_its_own_name_and_changes_nothing(client, campaign):
@@ -70,6 +75,10 @@ def test_a_path_that_cannot_lie_in_the_batch_is_refused(client, campaign, path):
     assert send(client, begin(client), path, b"sound").status_code == 400
     assert not kept(campaign)
     assert not list(campaign.folder.parent.rglob("outside.mp3"))
+
+
+def test_a_file_past_the_limit_is_refused_at_its_first_piece(client):
+    assert "1,024 MB" in send(client, begin(client), "long.wav", b"sound", size=2**31).json["error"]
 
 
 def test_an_empty_or_unknown_batch_is_refused(client):
