@@ -1,6 +1,6 @@
 """Which clips to have described and which questions to ask: those that are expected to remove the most error.
 
-Error is the variance of the best estimate, summed over tags. A clip that nobody has heard also earns a share for the
+Error is that of the best estimate, summed over tags. A clip that nobody has heard also earns a share for the
 words that are not in the vocabulary yet, and a question earns one for turning a likely tag into a label. The work is
 bounded: in a large collection each call looks at the clips most lately spoken of and at a fresh sample of the rest.
 """
@@ -26,6 +26,8 @@ _NEW_WORDS = 0.15  # what a clip's first listen is worth for words outside the m
 _NEW_LABEL = 0.03  # what a label is worth beyond its effect on the estimate
 _NEW_TAG, _NEW_TAG_QUESTIONS = 1.0, 3  # the worth of a new tag's first suggestions, and how many count as first
 _KNOWN_NOES, _KNOWN_NO = 40, 0.08  # how many known-false answers to keep in stock, and the worth of one more
+_FLIPS = 0.7
+_UNHEARD = 0.4  # a question's worth on a clip that nobody has described, as describing will answer most of it
 _JITTER = 0.05  # so that clips of equal worth come up in a new order with each deck
 
 
@@ -185,6 +187,7 @@ def _weighed(consensus: Consensus, questions: Questions, new_tags: Mask) -> Ques
     chance = questions.worth
     labels = np.append(consensus.labels, 0)[questions.pairs]
     worth = _asking_gain(chance) + _NEW_LABEL * chance * (labels == 0)
+    worth *= np.minimum(_UNHEARD + consensus.exposure[questions.clips] + consensus.imported[0][questions.clips], 1)
     worth += _KNOWN_NO * ((labels < 0) & (np.append(consensus.support, 0)[questions.pairs] < 0))
     first = np.flatnonzero(new_tags[questions.tags] & (questions.origins > 0))
     # News first: a clip that nobody has heard, and among those the likeliest.
@@ -197,16 +200,23 @@ def _weighed(consensus: Consensus, questions: Questions, new_tags: Mask) -> Ques
 
 
 def _asking_gain(chance: Reals) -> Reals:
-    """The variance that two answers are expected to remove."""
-    right, wrong = ACCURACY**2, (1 - ACCURACY) ** 2
-    doubt = chance * (1 - chance)
-    agreeing = 1 / (chance * right + (1 - chance) * wrong) + 1 / (chance * wrong + (1 - chance) * right)
-    return doubt * (right + wrong - right * wrong * agreeing)
+    """The error that two answers are expected to remove."""
+    right, wrong, split = ACCURACY**2, (1 - ACCURACY) ** 2, 2 * ACCURACY * (1 - ACCURACY)
+    true, false = chance, 1 - chance
+    return (1 - split) * _error(true, false) - _error(true * right, false * wrong) - _error(true * wrong, false * right)
 
 
 def _listening_gain(estimates: Floats, salience: Reals, slips: Reals) -> Reals:
-    """For each clip, the variance that one more description is expected to remove."""
-    if_true, if_false = (-np.expm1(-rate).astype(np.float32) for rate in (salience + slips, slips + 1e-6))
-    typed = if_false + estimates * (if_true - if_false)
-    moved = np.square(estimates * (1 - estimates) * (if_true - if_false)) / (typed * (1 - typed))
-    return np.asarray(moved.sum(axis=1, dtype=np.float64))
+    """For each clip, the error that one more description is expected to remove."""
+    if_true, if_false = (-np.expm1(-rate).astype(np.float32) for rate in (salience + slips, slips))
+    true, false = estimates, 1 - estimates
+    left = _error(true * if_true, false * if_false) + _error(true * (1 - if_true), false * (1 - if_false))
+    return np.asarray(np.maximum(_error(true, false) - left, 0).sum(axis=1, dtype=np.float64))
+
+
+def _error(true: np.ndarray, false: np.ndarray) -> np.ndarray:
+    """For one outcome, from the chances that it comes with a true and with a false tag.
+
+    Mostly the chance of deciding wrongly. The variance joins in, as evidence that flips nothing yet is not worthless.
+    """
+    return np.asarray(_FLIPS * np.minimum(true, false) + (1 - _FLIPS) * true * false / (true + false + 1e-9))

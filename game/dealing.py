@@ -25,7 +25,7 @@ SCOUT_SHARE = 0.25  # when a stand-in cannot speak about the clip most worth hea
 SECOND_OPINION_SHARE = 0.5  # of a stand-in's rounds go to recorded clips, where a second person can make a label
 TOO_ALIKE = 0.9  # nobody could tell two such clips apart in words
 _LOOK = 64  # cards looked at in one pile
-_RIVALS = 6  # clips from which the other one of a describing round is picked
+_RIVALS = 10  # clips from which the other one of a describing round is picked
 _REMEMBERED = 512  # deals that may still be in play when the next deck comes
 
 Item = TypeVar("Item")
@@ -183,10 +183,10 @@ def _similarity(one: Card, other: Card) -> float:
 
 
 def _rival(card: Card, others: list[Card], skill: float) -> Card:
-    """The least alike for a beginner, the most alike that can still be told apart for the best players."""
+    """As alike as any two clips for a beginner; for the best players, the most alike that can be told apart."""
     ranked = sorted(((_similarity(card, other), place) for place, other in enumerate(others)))
     fair = [place for similarity, place in ranked if similarity < TOO_ALIKE] or [ranked[0][1]]
-    return others[fair[round(skill * (len(fair) - 1))]]
+    return others[fair[round((1 + skill) / 2 * (len(fair) - 1))]]
 
 
 def _open_questions(quiz: Quiz, listeners: Sequence[Listener]) -> list[Question]:

@@ -17,7 +17,6 @@ from earmark.engine.consensus.testimony import Reals, Words, run_starts, totals
 from earmark.engine.consensus.voices import Sizes
 
 MOST_OPTIONS = 200  # more than anyone reads through: those are free words, and count as single yeses
-_OWN_ANSWERS = 6.0  # for one true option, after how many answers a player's own mistakes count half
 _CROWD_ANSWERS = 4.0
 _PASSES, _SETTLED = 50, 1e-4
 
@@ -97,4 +96,5 @@ def _confusions(counts: Reals, player: Indices, named: Indices) -> Reals:
     hit = (odds / (1 + odds))[player]
     expected = (1 - hit) * crowd[named] / (1 - crowd.diagonal())
     expected[rows, named] = hit[rows, named]
-    return np.asarray((counts + _OWN_ANSWERS * expected) / (heard[player] + _OWN_ANSWERS))
+    # The prior weighs one answer for each option: the more cells there are, the longer they take to fill.
+    return np.asarray((counts + count * expected) / (heard[player] + count))
