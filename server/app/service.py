@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
@@ -102,12 +103,15 @@ class Service:
 
     def _keep_worker(self) -> None:
         command = [sys.executable, "-P", "-m", "earmark.server.cli", "--data", str(self._deployment.folder)]
+        threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))}  # training leaves one core to the games
         while not self._stopping:
             if self._worker is None or self._worker.poll() is not None:
                 if self._worker:
                     log.warning("The worker ended with status %d, and is started again.", self._worker.returncode)
                 # It ends when this pipe closes, also if we are killed.
-                self._worker = subprocess.Popen([*command, "work", "--attached"], stdin=subprocess.PIPE)
+                self._worker = subprocess.Popen(
+                    [*command, "work", "--attached"], stdin=subprocess.PIPE, env=threads | dict(os.environ)
+                )
             self.sockets.sleep(1)
 
 

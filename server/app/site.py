@@ -3,9 +3,11 @@
 import contextvars
 import logging
 import pkgutil
+from collections.abc import Iterable
 from datetime import timedelta
 from hashlib import blake2b
 from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, g, has_request_context, jsonify, render_template, request, session
 from flask.sessions import SecureCookieSessionInterface
@@ -20,8 +22,9 @@ from earmark.server.locations import STATIC, TEMPLATES
 from earmark.server.runtime import Offload, call_directly
 from earmark.server.store import Campaign, players, settings
 from earmark.server.store.database import Conflict, StoreUnavailable
-from earmark.server.tickets import Tickets
+from earmark.server.tickets import PREFIX, Tickets
 from earmark.server.web import visit
+from earmark.server.web.audio import redeem
 from earmark.server.web.throttle import new_limiter
 
 log = logging.getLogger(__name__)
@@ -50,18 +53,17 @@ class Site(Flask):
     session_interface = Sessions()
     offload: Offload
 
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"].startswith(PREFIX):
+            return redeem(self.extensions["campaign"], self.extensions["tickets"], environ)(environ, start_response)
+        return super().wsgi_app(environ, start_response)
+
     def dispatch_request(self) -> ResponseReturnValue:
-        if self.runs_on_loop():
+        if request.endpoint == "static":
             return super().dispatch_request()
         request.get_data(parse_form_data=True)  # only the loop may read the socket
         view, context = super().dispatch_request, contextvars.copy_context()
         return self.offload(lambda: context.run(view))
-
-    def runs_on_loop(self) -> bool:
-        return request.endpoint == "static" or self.view_mark("on_loop", False) is True
-
-    def view_mark(self, name: str, default: Any) -> Any:
-        return getattr(self.view_functions.get(request.endpoint or ""), name, default)
 
 
 def create_site(campaign: Campaign, offload: Offload = call_directly, stock: Stock | None = None) -> Site:
@@ -89,11 +91,13 @@ def create_site(campaign: Campaign, offload: Offload = call_directly, stock: Sto
     @site.before_request
     def receive() -> None:
         g.settings, g.player = settings.Settings(), None  # what an error page shows if the database is gone
-        if site.runs_on_loop():
+        if request.endpoint == "static":
             return
         g.settings, g.player = offload(recognise, dict(session))
         if g.player and g.player.is_researcher:
-            request.max_content_length = site.view_mark("body_limit", BODY_BYTES)
+            request.max_content_length = getattr(
+                site.view_functions.get(request.endpoint or ""), "body_limit", BODY_BYTES
+            )
         if (request.content_length or 0) > (limit := request.max_content_length or BODY_BYTES):
             raise RequestEntityTooLarge(f"This is larger than the limit of {limit / 2**20:g} MB.")
 

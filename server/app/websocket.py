@@ -29,13 +29,13 @@ class NoReader:
 
 class WebSocket:
     def __init__(self, handler: Callable[["WebSocket"], Any], server: Any) -> None:
-        self._handler, self._largest = handler, server.max_http_buffer_size
+        self._handler, self._largest, self._patience = handler, server.max_http_buffer_size, server.ping_timeout
 
     def __call__(self, environ: dict[str, Any], _start_response: object) -> Any:
         self._ws = simple_websocket.Server(
             environ, max_message_size=self._largest, thread_class=NoReader, event_class=Event
         )
-        self.socket = self._ws.sock  # Engine.IO gives an attribute of this name its ping time-out
+        self._socket = self._ws.sock
         try:
             result = self._handler(self)
         finally:
@@ -47,7 +47,7 @@ class WebSocket:
     def wait(self) -> str | bytes | None:
         ws = self._ws
         while ws.connected and not ws.input_buffer:
-            if not (data := self.socket.recv(ws.receive_bytes)):
+            if not (data := self._socket.recv(ws.receive_bytes)):
                 return None
             ws.ws.receive_data(data)
             ws.connected = ws._handle_events()
@@ -56,10 +56,14 @@ class WebSocket:
         return ws.input_buffer.pop(0) if ws.input_buffer else None
 
     def send(self, message: str | bytes) -> None:
+        # Only while sending: a timer for each read would cost more, and the ping time-out ends a silent peer anyway.
+        self._socket.settimeout(self._patience)
         self._ws.send(message)
+        self._socket.settimeout(None)
 
     def close(self) -> None:
+        self._socket.settimeout(0.1)
         with suppress(OSError, simple_websocket.ConnectionClosed, ProtocolError):
             self._ws.close()
         with suppress(OSError):
-            self.socket.shutdown(socket.SHUT_RDWR)  # wakes the reader
+            self._socket.shutdown(socket.SHUT_RDWR)  # wakes the reader

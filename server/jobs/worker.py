@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 30  # before a standing job that failed is tried again
+LONGEST_REST_SECONDS = 30
 MOST_ATTEMPTS = 5  # a job that keeps killing its worker must not block its lane for ever
 PROGRESS_SECONDS = 1
 
@@ -79,14 +80,16 @@ class Lane:
             if not jobs.begin(connection, job.id):
                 return
             before = revisions.current(connection)
+        began = time.process_time()
         result, error = self._attempt(job)
+        rest = max(kind.rest_seconds, min(kind.rest_seconds * (time.process_time() - began), LONGEST_REST_SECONDS))
         with self._campaign.db.write() as connection:
             jobs.finish(connection, job.id, result=result, error=error)
             if kind.follows:
                 jobs.forget_older(connection, job.kind, job.id)
                 if not error:
                     settings.write_value(connection, f"seen:{job.kind}", [before[name] for name in kind.follows])
-        self._rests_until[job.kind] = time.monotonic() + (RETRY_SECONDS if error else kind.rest_seconds)
+        self._rests_until[job.kind] = time.monotonic() + (RETRY_SECONDS if error else rest)
 
     def _attempt(self, job: jobs.Job) -> tuple[object, str]:
         if job.attempts >= MOST_ATTEMPTS:

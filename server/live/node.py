@@ -18,6 +18,7 @@ from earmark.server.store.database import StoreUnavailable
 
 log = logging.getLogger(__name__)
 
+COMMIT_SECONDS = 0.015  # the least time between commits; one costs as much as several moves
 TICK_SECONDS = 0.05
 UPKEEP_SECONDS = 0.5
 # On a machine too slow for `capacity`, a late event loop closes the door first. A small crowd never causes that.
@@ -52,7 +53,7 @@ class Node:
         metrics.CONNECTED.set_function(lambda: len(self.post.lines))
         metrics.SEATED.set_function(lambda: len(self.hall.seated))
         metrics.LAG.set_function(lambda: self.lag)
-        duties = [self.writer.wait_and_flush, self._tick_soon, self._upkeep_soon]
+        duties = [self._write_soon, self._tick_soon, self._upkeep_soon]
         if self.post.redis_url:
             duties += [self.post.forward_next, self.post.listen]
         for duty in duties:
@@ -128,6 +129,12 @@ class Node:
                 for player in players:
                     if player in post.lines:
                         post.announce(messages.Arrived(player, post.node))
+
+    def _write_soon(self) -> None:
+        self.writer.wait()
+        next_commit = time.monotonic() + COMMIT_SECONDS
+        self.writer.flush()
+        self.post.server.sleep(max(0, next_commit - time.monotonic()))
 
     def _tick_soon(self) -> None:
         asleep = time.monotonic()

@@ -55,9 +55,9 @@ class Post:
 
     def supersede(self, player: int) -> None:
         """Close the player's connection here, as they have opened another."""
-        if player in self.lines:
-            self.tell(player, "elsewhere", {})
-            self.hang_up(self.lines.pop(player))
+        if line := self.lines.pop(player, None):
+            self.server.emit("elsewhere", {}, to=line.sid, ignore_queue=True)
+            self.hang_up(line)
 
     def announce(self, message: Message) -> None:
         """To all nodes, this one included."""

@@ -38,6 +38,10 @@ class Play(msgspec.Struct):
     friend: Annotated[str, msgspec.Meta(pattern=r"\A([A-Za-z0-9_-]{8,32})?\Z")] = ""
 
 
+class Sent(msgspec.Struct, array_like=True):
+    move: AnyMove  # msgspec keeps its plan for a struct, and would work out a bare union's again for each move
+
+
 class Standing(NamedTuple):
     seated: bool
     obstacle: str | None = None
@@ -70,7 +74,8 @@ class Sockets:
         line = self._lines.pop(sid, None)
         if line and self._post.lines.get(line.player) is line:
             del self._post.lines[line.player]
-            self._post.announce(messages.Departed(line.player, self._post.node))
+            # Not from here: sending to a dead connection calls this handler, in the middle of the hall's work.
+            self._post.server.start_background_task(self._part, line.player)
 
     def play(self, sid: str, data: object = None, *_: object) -> None:
         if not (line := self._line(sid)):
@@ -95,7 +100,7 @@ class Sockets:
         if not (line := self._line(sid)):
             return
         try:
-            move: AnyMove = msgspec.convert(data, AnyMove)
+            move = msgspec.convert([data], Sent).move
         except msgspec.ValidationError as error:
             self._refuse(line, data, f"Not a valid move: {str(error)[:200]}")
             return
@@ -118,6 +123,10 @@ class Sockets:
         ended_meanwhile = not self._post.redis_url and not self._node.hall.dropped
         if line.player not in self._node.hall.seated and (not seated or ended_meanwhile):
             self._tell_lobby(line, "idle")
+
+    def _part(self, player: int) -> None:
+        if player not in self._post.lines:
+            self._post.announce(messages.Departed(player, self._post.node))
 
     def _enter(self, line: Line, friend: str) -> None:
         node, post = self._node, self._post

@@ -39,15 +39,14 @@ class Writer:
             self._wake.set()
         self._queue.append(entry)
 
-    def wait_and_flush(self) -> None:
+    def wait(self) -> None:
+        """Until there is something to flush."""
         self._wake.wait()
-        self._wake.clear()
-        self.flush()
 
     def flush(self) -> None:
-        while self._queue:
-            entries, self._queue = self._queue, []
-            self._store([entry for entry in entries if not entry.source.dropped])
+        self._wake.clear()
+        entries, self._queue = self._queue, []
+        self._store([entry for entry in entries if not entry.source.dropped])
 
     def _store(self, entries: list[Entry]) -> None:
         steps = [step for entry in entries for step in entry.steps]

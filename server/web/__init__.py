@@ -5,7 +5,6 @@ Views run in real threads, so they may block on the database or on a password ha
 
 # Modules that define `blueprint`.
 BLUEPRINTS = [
-    "audio",
     "health",
     "completion",
     "owner",

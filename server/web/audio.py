@@ -1,11 +1,17 @@
 """Playable clips, with Range requests. No header tells one clip from another: no ETag, date or file name."""
 
-from flask import Blueprint, Response, abort, current_app, request
+from pathlib import Path
+from wsgiref.types import WSGIEnvironment
 
-from earmark.server.tickets import PREFIX, Tickets
-from earmark.server.web.visit import campaign, on_loop
+from flask import current_app, request
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.wrappers import Response
 
-blueprint = Blueprint("audio", __name__)
+from earmark.server.store import Campaign
+from earmark.server.tickets import Tickets
+from earmark.server.web.visit import campaign
+
+HEADERS = {"Cache-Control": "private, max-age=600", "X-Content-Type-Options": "nosniff"}
 
 
 def tickets() -> Tickets:
@@ -14,19 +20,24 @@ def tickets() -> Tickets:
 
 
 def send_clip(clip: int) -> Response:
+    """For a view that has decided that the visitor may hear this clip."""
+    return _respond(campaign().audio_path(clip), request.environ)
+
+
+def redeem(source: Campaign, issuer: Tickets, environ: WSGIEnvironment) -> Response | HTTPException:
+    """A game's audio. The ticket is the permission, so this needs no session, database, thread or Flask."""
     try:
-        sound = campaign().audio_path(clip).read_bytes()
+        if (clip := issuer.clip(environ["PATH_INFO"])) is None:
+            raise NotFound("There is no such clip.")
+        return _respond(source.audio_path(clip), environ)
+    except HTTPException as error:
+        return error
+
+
+def _respond(path: Path, environ: WSGIEnvironment) -> Response:
+    try:
+        sound = path.read_bytes()
     except FileNotFoundError:
-        abort(404, "This clip has no audio.")
-    response = Response(sound, mimetype="audio/mpeg", headers={"Cache-Control": "private, max-age=600"})
-    response.make_conditional(request, accept_ranges=True, complete_length=len(sound))
-    return response
-
-
-@blueprint.get(f"{PREFIX}<ticket>")
-@on_loop
-def by_ticket(ticket: str) -> Response:
-    clip = tickets().clip(ticket)
-    if clip is None:
-        abort(404, "There is no such clip.")
-    return send_clip(clip)
+        raise NotFound("This clip has no audio.") from None
+    response = Response(sound, mimetype="audio/mpeg", headers=HEADERS)
+    return response.make_conditional(environ, accept_ranges=True, complete_length=len(sound))

@@ -102,9 +102,3 @@ def accepts(size: int) -> Callable[[View], View]:
         return view
 
     return mark
-
-
-def on_loop(view: View) -> View:
-    """Run this view without a thread, a session or `visitor()`. It must never block."""
-    vars(view)["on_loop"] = True
-    return view
