@@ -1,0 +1,112 @@
+"""`import clips`: a table that names and describes clips, with or without audio."""
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from earmark.server.library import limits
+from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, file_key
+from earmark.server.library.numbers import parse_number
+from earmark.server.library.table import Table, cleaned, quoted
+from earmark.server.progress import Progress, unwatched
+from earmark.server.store import Campaign, clips
+from earmark.server.store.clips import Clip, Description
+from earmark.server.store.pacing import alone, write_in_turns
+
+# MagnaTagATune's further columns, kept so that its clip file can be written again.
+DETAILS = ("track_number", "url", "segmentStart", "segmentEnd", "original_url")
+
+
+class Listed(NamedTuple):
+    """A row of a clips table. `start` and `seconds` say where to cut, if the table does."""
+
+    row: int
+    description: Description
+    start: float | None = None
+    seconds: float | None = None
+
+
+def import_clips(
+    campaign: Campaign, path: Path, progress: Progress = unwatched, *, encoding: str | None = None
+) -> dict[str, Any]:
+    """Add the table's clips, and update those that exist. An empty cell erases nothing. No other file is opened."""
+    return store_clips(campaign, read_clips(path, encoding, progress))
+
+
+def read_clips(path: Path, encoding: str | None = None, progress: Progress = unwatched) -> list[Listed]:
+    table = Table(path, encoding)
+    texts = [table.find(field) for field in ("path", "artist", "album", "title", "licence")]
+    details = {name: at for name in DETAILS if (at := table.find(name)) is not None}
+    start, seconds = table.find("start"), table.find("seconds")
+    listed: dict[str, Listed] = {}
+    for row, cells in table.rows(progress):
+        name = table.faults.name(row, cells[table.clip], "clip_id")
+        values = ["" if at is None else cleaned(cells[at]) for at in texts]
+        further = {key: cleaned(cells[at]) for key, at in details.items()}
+        if len(longest := max(*values, *further.values(), key=len)) > limits.TEXT_CHARACTERS:
+            table.faults.add(row, f"{quoted(longest)} is longer than {limits.TEXT_CHARACTERS:,} characters")
+        entry = Listed(
+            row,
+            Description(name, *values, details=json.dumps(further) if further else ""),  # type: ignore[misc]
+            _seconds(table, row, cells, start),
+            _seconds(table, row, cells, seconds),
+        )
+        first = listed.setdefault(name, entry)
+        if first[1:] != entry[1:]:
+            table.faults.add(row, f"{quoted(name)} is described differently in row {first.row}")
+    return list(listed.values())
+
+
+def listed_files(table: Path, listed: list[Listed]) -> list[Path]:
+    """The files that a clips table names and that are there."""
+    folder = os.fspath(table.parent)
+    names = (os.path.join(folder, entry.description.path.replace("\\", "/")) for entry in listed)  # noqa: PTH118
+    return [Path(name) for name in dict.fromkeys(names) if os.path.isfile(name)]  # noqa: PTH113
+
+
+def store_clips(campaign: Campaign, listed: list[Listed]) -> dict[str, Any]:
+    with alone(campaign, COLLECTION_LOCK):
+        with campaign.db.read() as connection:
+            known = clips.all_clips(connection)
+        matched = match_clips(known, [entry.description for entry in listed])
+        new, changes = [], []
+        for entry in listed:
+            if (clip := matched.get(entry.description.name)) is None:
+                new.append(entry.description)
+            elif (merged := entry.description.over(clip.description)) != clip.description:
+                changes.append((clip.id, merged))
+        write_in_turns(campaign.db, changes, clips.describe, weight=4)
+        write_in_turns(campaign.db, new, clips.add)
+    return {"added": len(new), "updated": len(changes), "present": len(listed) - len(new) - len(changes), "skipped": []}
+
+
+def match_clips(known: list[Clip], descriptions: list[Description]) -> dict[str, Clip]:
+    """The existing clip that each description means: the one with its id, or else the only clip of its audio file."""
+    by_name = {clip.description.name: clip for clip in known}
+    matched = {new.name: by_name[new.name] for new in descriptions if new.name in by_name}
+    unclaimed = [clip for clip in known if clip.track_id is not None and clip.description.name not in matched]
+    if unclaimed:
+        files = FileIndex(unclaimed)
+        mentions = Counter(file_key(new.path) for new in descriptions)
+        others = [
+            new
+            for new in descriptions
+            if new.name not in matched and (not new.path or mentions[file_key(new.path)] == 1)
+        ]
+        found = {new.name: fits[0] for new in others if len(fits := files.find(new.path or new.name)) == 1}
+        claims = Counter(clip.id for clip in found.values())
+        matched |= {name: clip for name, clip in found.items() if claims[clip.id] == 1}
+    return matched
+
+
+def _seconds(table: Table, row: int, cells: list[str], column: int | None) -> float | None:
+    if column is None or not cells[column].strip():
+        return None
+    number = parse_number(cells[column])
+    if number is None or not 0 <= number <= limits.TRACK_SECONDS:
+        table.faults.add(
+            row, f"{quoted(cells[column])} under {quoted(table.headings[column])} is not a time in seconds"
+        )
+    return number

@@ -1,0 +1,15 @@
+"""How much an import accepts. docs/limits.md lists the same figures."""
+
+TABLE_BYTES = 1 << 30  # after unpacking
+WORKBOOK_BYTES = 256 << 20  # after unpacking; a workbook is held in memory cell by cell
+TABLE_ROWS = 10_000_000
+TABLE_COLUMNS = 20_000
+TAGS = 100_000  # different ones in one table
+NAME_CHARACTERS = 300  # a clip's id, a tag or a player
+TEXT_CHARACTERS = 1000  # a path, an artist, an album, a title or a licence
+COUNT = 1_000_000_000
+
+TRACK_SECONDS = 4 * 3600
+SHORTEST_SECONDS = 1
+CLIP_SECONDS = 120
+CLIPS_PER_TRACK = 100
