@@ -1,0 +1,22 @@
+"""The formats on offer. Each is written by the `write` function of its module, imported only when it is asked for."""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    title: str
+    description: str
+    module: str
+
+
+FORMATS: dict[str, Format] = {
+    "csv": Format("CSV tables", "Clips, tags, labels, suggestions and votes, a table each.", "tables"),
+    "parquet": Format("Parquet", "The same tables with typed columns, for pandas, Polars or DuckDB.", "parquet"),
+    "affinities": Format("Affinities", "The model's probability for every clip and tag, as one table.", "affinities"),
+    "huggingface": Format("Hugging Face", "An audio folder that datasets.load_dataset opens.", "huggingface"),
+    "croissant": Format("Croissant", "The CSV tables with a Croissant description of them.", "croissant"),
+    "jams": Format("JAMS", "One annotation file for each clip.", "jams"),
+    "magnatagatune": Format("MagnaTagATune", "That data set's annotation, clip and comparison files.", "magnatagatune"),
+    "jamendo": Format("MTG-Jamendo", "That data set's tab-separated files, whole and by split.", "jamendo"),
+    "crowdkit": Format("Crowd-Kit", "People's raw answers as task, worker and label.", "crowdkit"),
+}
