@@ -8,6 +8,8 @@ from earmark.server.cli.console import json_option, open_campaign, report
 from earmark.server.library.search.index import Keeper
 from earmark.server.library.search.ranking import Among, Filters
 from earmark.server.library.search.results import PAGE, Found, search
+from earmark.server.progress import unwatched
+from earmark.server.store import Campaign, revisions
 
 
 @click.command("search")
@@ -36,14 +38,25 @@ def command(
 ) -> None:
     """Find clips by artist, title or description, such as "slow piano no vocals"."""
     campaign = open_campaign(create=False)
+    _label_once(campaign)
     index = Keeper(campaign).current(exact=True)
     text, filters = click.format_filename(" ".join(query)), Filters(artist, among, playable)
     with campaign.db.read() as connection:
         found = search(connection, index, text, filters, limit=limit, page=page, expand=expand)
     lines = _describe(found)
-    if not found.total and not index.pairs.counts.any():
-        lines.append("There are no labels yet, so only names are searched. After importing tags, run `earmark learn`.")
+    if index.model is None:
+        lines.append("Only names and people's labels were searched. Once there are features and tags: earmark learn")
     report(found.as_json(), "\n".join(lines), as_json)
+
+
+def _label_once(campaign: Campaign) -> None:
+    """Tags that were just imported into a new campaign are evidence, and not yet labels."""
+    with campaign.db.read() as connection:
+        now = revisions.current(connection)
+    if now["evidence"] and not now["labels"]:
+        from earmark.server.jobs.learning import labels  # slow to import, and seldom needed
+
+        labels.run(campaign, unwatched)
 
 
 def _describe(found: Found) -> list[str]:

@@ -149,5 +149,14 @@ def test_the_command_gives_the_same_results(campaign, earmark):
     assert "Added: flute (narrower)" in earmark("search", "woodwind").stdout
 
 
+def test_tags_are_found_straight_after_their_import(earmark, tmp_path):
+    (tmp_path / "clips.csv").write_text("clip_id,title\na,First\nb,Second\n")
+    (tmp_path / "tags.csv").write_text("clip_id,tag\na,Rock\nb,no piano\n")
+    earmark("import", "clips", tmp_path / "clips.csv")
+    earmark("import", "tags", tmp_path / "tags.csv")
+    found = [json.loads(earmark("search", text, "--json").stdout)["results"] for text in ("rock", "no piano", "piano")]
+    assert [[result["clip_id"] for result in one] for one in found] == [["a"], ["b"], []]
+
+
 def test_an_empty_campaign_has_no_results(campaign, earmark):
     assert json.loads(earmark("search", "piano", "--json").stdout)["results"] == []
