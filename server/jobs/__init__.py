@@ -39,5 +39,6 @@ KINDS: dict[str, Kind] = {
         ("evidence", "collection", "moderation", "vocabulary", "settings"),
         3,
     ),
+    "encode": Kind("earmark.server.library.playable:encode_clips", "audio", ("collection",)),
     # kinds
 }
