@@ -98,7 +98,7 @@ def test_a_visitor_sees_a_suggestion_and_the_clips_behind_it_but_cannot_vote(vis
 
 def test_a_member_confirms_rejects_and_takes_a_vote_back_among_the_results(visit):
     page = visit("?q=koto", "member")
-    button(page, "Correct the tags of さくら変奏曲").click()
+    page.get_by_role("button", name="Vote").click()
     for pressed, score in (("Confirm", 21), ("Reject", 19), ("Reject", 20)):
         button(page, f"{pressed} koto").press("Enter")
         expect(page.locator("[data-tag=koto] .score")).to_have_text(f"score {score}")

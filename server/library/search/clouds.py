@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from earmark.engine.arrays import Indices
 from earmark.game.categories import category_of
 from earmark.server.library.search.index import Index
+from earmark.server.library.search.pairs import Totals
 from earmark.server.store import Connection, catalogue, tag_scores
 from earmark.server.store.catalogue import LABELLED, SUGGESTED, Label
 from earmark.server.store.tag_scores import PERSONS_TAG, Standing
@@ -84,10 +84,10 @@ def of_clips(connection: Connection, clips: Collection[int], viewer: int | None 
     return clouds
 
 
-def of_many(index: Index, counts: Indices, most: int) -> list[Share]:
-    """The commonest tags of `Pairs.counts`, by name. As in Sordo's score, a suggestion weighs half a label."""
-    labelled, suggested = counts[:, LABELLED], counts[:, SUGGESTED]
-    weights = labelled + suggested / 2
+def of_many(index: Index, totals: Totals, most: int) -> list[Share]:
+    """The commonest tags, by name. Each counts by its probability and, as in Sordo's score, a suggestion by half."""
+    labelled, suggested = totals.counts[:, LABELLED], totals.counts[:, SUGGESTED]
+    weights = totals.probabilities[:, LABELLED] + totals.probabilities[:, SUGGESTED] / 2
     places = [place for place in np.argsort(-weights, kind="stable")[:most].tolist() if weights[place]]
     shares = []
     for place, size in zip(places, sizes(np.sqrt(weights[places]).tolist()), strict=True):
@@ -99,9 +99,10 @@ def of_many(index: Index, counts: Indices, most: int) -> list[Share]:
 
 
 def sizes(weights: Sequence[float]) -> list[int]:
-    """From 1 to `SIZES`, relative to the heaviest."""
+    """From 1 to `SIZES`, from the lightest to the heaviest. Weights that differ little get sizes that do too."""
     heaviest = max(weights, default=0) or 1
-    return [max(1, round(SIZES * weight / heaviest)) for weight in weights]
+    lightest = min([*weights, heaviest / 2])
+    return [1 + round((SIZES - 1) * (weight - lightest) / (heaviest - lightest)) for weight in weights]
 
 
 def _judge(standing: Standing, label: Label | None) -> tuple[Kind, float]:

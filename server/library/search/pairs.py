@@ -33,6 +33,13 @@ class Run(NamedTuple):
     probabilities: NDArray[np.float32]
 
 
+class Totals(NamedTuple):
+    """(tags, kinds), over some clips."""
+
+    counts: Indices
+    probabilities: Floats  # summed
+
+
 @dataclass(frozen=True)
 class Pairs:
     version: str
@@ -98,15 +105,23 @@ class Pairs:
         stop = start + np.searchsorted(self.clips[start:stop], np.int32(size))
         return Run(self.clips[start:stop], self.probabilities[start:stop])
 
-    def counts_among(self, clips: Mask) -> Indices:
-        """`counts`, of these clips alone."""
-        chosen = np.flatnonzero(fitted(clips, len(self.lengths))[self.clips])
-        return np.diff(np.searchsorted(chosen, self.starts)).reshape(-1, KINDS)
+    @cached_property
+    def totals(self) -> Totals:
+        return _totals(self.starts, self.probabilities)
+
+    def totals_among(self, clips: Mask) -> Totals:
+        chosen = np.flatnonzero(fitted(clips, len(self.lengths)).take(self.clips))
+        return _totals(np.searchsorted(chosen, self.starts), self.probabilities[chosen])
 
 
 def fitted(by_clip: NDArray[Any], size: int) -> NDArray[Any]:
     """Cut, or padded with zeros, to `size`."""
     return by_clip[:size] if len(by_clip) >= size else np.pad(by_clip, (0, size - len(by_clip)))
+
+
+def _totals(starts: Indices, probabilities: Floats) -> Totals:
+    running = np.concatenate([[0], np.cumsum(probabilities, dtype=np.float64)])
+    return Totals(np.diff(starts).reshape(-1, KINDS), np.diff(running[starts]).reshape(-1, KINDS).astype(np.float32))
 
 
 def _usable(tags: list[Tag]) -> tuple[list[Known], Indices]:

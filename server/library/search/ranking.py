@@ -1,7 +1,8 @@
 """How well each clip fits a query, from 0 to 1.
 
 A clip that people labelled with a tag fits it by at least `LABEL`, one that they denied it not at all, and any other by
-the model's probability, scaled to stay below `LABEL`. A query's score is the geometric mean over its terms.
+the model's probability, scaled to stay below `LABEL`. A query's score is the geometric mean over its terms, and
+falls below `LIKELY` if any one term does.
 """
 
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from earmark.server.library.search.query import Query, Term
 from earmark.server.store.catalogue import DENIED, LABELLED, UNSURE
 
 LABEL = 0.9
-LIKELY = 0.2  # where the engine starts to suggest a tag
+LIKELY = 0.2 * LABEL  # the engine suggests a tag from a probability of 0.2
 FAINTEST = 0.005  # a term that fits less than this does not fit
 WEIGHTS = {"same": 1.0, "synonym": 0.9, "narrower": 0.8, "broader": 0.15}
 NAMED = 0.3  # a tag in a title is a hint: "Piano Sonata" has a piano, and "Rock of Ages" is a hymn
@@ -49,12 +50,15 @@ class Hit(NamedTuple):
 def scores(index: Index, query: Query, filters: Filters) -> Floats:
     """By clip id; 0 is no match. A query with no text matches every clip."""
     total = np.full(index.size, bool(query.terms) or query.matches_all, np.float32)
+    doubtful = np.zeros(index.size, bool)
     for term in query.terms:
         fit = _lack(index, term, filters.among) if term.negated else _fit(index, term, filters.among)
         fit *= fit >= FAINTEST
+        doubtful |= fit < LIKELY
         total *= fit
     if len(query.terms) > 1:
         total **= np.float32(1 / len(query.terms))
+        total *= 1 - np.float32(1 - LIKELY) * doubtful
     if words := words_of(query.text):
         # Whatever else its words mean, a whole name finds its owner: "No Doubt", "Voices of Music".
         sure = 0.5 if len(query.terms) == 1 and query.terms[0].readings and not query.ignored else 1

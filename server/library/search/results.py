@@ -38,6 +38,7 @@ class Found(NamedTuple):
     total: int
     likely: int  # how many of them fit well
     added: list[Addition]
+    tags: set[int]  # the ids of all that were looked for
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -69,7 +70,8 @@ def search(
         query.ignored.clear()
     results = with_clips(connection, ranking.best(scores, limit, (page - 1) * limit))
     total, likely = np.count_nonzero(scores > 0), np.count_nonzero(scores >= ranking.LIKELY)
-    return Found(query, results, int(total), int(likely), additions(index, query))
+    sought = {index.pairs.tags[place].id for term in query.terms if not term.negated for place, _ in term.readings}
+    return Found(query, results, int(total), int(likely), additions(index, query), sought)
 
 
 def additions(index: Index, query: Query) -> list[Addition]:

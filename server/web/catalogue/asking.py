@@ -10,7 +10,7 @@ from earmark.server.errors import InputError
 from earmark.server.library.search import clouds, playlists, ranking, results, similar
 from earmark.server.library.search.clouds import Mark, Share
 from earmark.server.library.search.index import Index
-from earmark.server.library.search.query import LONGEST_QUERY, parse
+from earmark.server.library.search.query import LONGEST_QUERY, Query, parse
 from earmark.server.library.search.ranking import Among, Filters
 from earmark.server.library.search.results import Found, Result
 from earmark.server.store import Connection, catalogue
@@ -38,6 +38,7 @@ class Asked(msgspec.Struct, frozen=True):
 class Playlist(NamedTuple):
     title: str
     results: list[Result]
+    query: Query | None
 
 
 def asked() -> Asked:
@@ -74,25 +75,26 @@ def alike(connection: Connection, index: Index, ask: Asked, clip: Clip, cloud: l
 
 def playlist(connection: Connection, index: Index, ask: Asked) -> Playlist:
     """From the seed clip `id`, or else from the description `q` and the filters."""
+    query = None
     if ask.id:
         seed = clip_named(connection, ask.id)
         cloud = clouds_of(connection, [seed])[seed.id]
         scores = similar.likeness(index, seed.id, cloud, ask.by, other_artists=ask.other_artists, playable=True)
         title, first = f"Like {seed.title or seed.name}", seed.id if seed.ready else None
     elif ask.q.strip() or ask.artist:
-        filters = Filters(ask.artist, ask.among, playable=True)
-        scores = ranking.scores(index, parse(index, ask.q, expand=ask.expand), filters)
+        query = parse(index, ask.q, expand=ask.expand)
+        scores = ranking.scores(index, query, Filters(ask.artist, ask.among, playable=True))
         title, first = ask.q.strip() or ask.artist, None
     else:
         raise InputError("A playlist needs a description or a clip to start from.")
-    return Playlist(title, results.with_clips(connection, playlists.varied(index, scores, ask.limit, first)))
+    return Playlist(title, results.with_clips(connection, playlists.varied(index, scores, ask.limit, first)), query)
 
 
 def shared_cloud(index: Index, artist: str) -> list[Share]:
     """An artist's, or with none the whole collection's."""
     if not artist:
-        return clouds.of_many(index, index.pairs.counts, CLOUD_TAGS)
+        return clouds.of_many(index, index.pairs.totals, CLOUD_TAGS)
     clips = index.names.by(artist)
     if not clips.any():
         abort(404, "There is no such artist.")
-    return clouds.of_many(index, index.pairs.counts_among(clips), CLOUD_TAGS)
+    return clouds.of_many(index, index.pairs.totals_among(clips), CLOUD_TAGS)

@@ -79,7 +79,7 @@ def test_clouds_of_an_artist_and_of_the_collection_are_sized_by_weight(visitor):
     cloud = visitor.get("/catalogue/api/cloud?artist=Anna+Bon").json["tags"]
     assert [(tag["tag"], tag["kind"], tag["labelled"], tag["suggested"], tag["size"]) for tag in cloud] == [
         ("flute", "label", 1, 0, 4),
-        ("piano", "suggestion", 0, 1, 3),
+        ("piano", "suggestion", 0, 1, 1),
         ("slow", "label", 1, 1, 5),
     ]
     sizes = {tag["tag"]: tag["size"] for tag in visitor.get("/catalogue/api/cloud").json["tags"]}
