@@ -31,12 +31,11 @@ def test_the_wheel_holds_every_shipped_file_and_serves_the_demo(tmp_path):
     assert packed == {f"earmark/{name}" for name in files if name.split("/")[0] in SHIPPED}
 
     # Earlier on the path than the editable install, whose finder comes last.
+    (tmp_path / "installed" / "earmark" / "static" / "mark.txt").write_text("from the wheel")
     with Server(tmp_path / "demo", command="demo", PYTHONPATH=str(tmp_path / "installed")) as server:
+        assert requests.get(f"{server.url}/static/mark.txt").text == "from the wheel"
         page = requests.get(server.url).text
         assert all(requests.get(server.url + asset).ok for asset in re.findall(r'"(/static/[^"]+)"', page))
         with Player(server.url) as player:
             player.until(lambda: player.round, again=player.ask_to_play)
             assert requests.get(server.url + player.round["audio"][0]).content[:1] == b"\xff"  # an MP3 frame
-    assert list((tmp_path / "installed" / "earmark" / "server").glob("__pycache__/*")), (
-        "the checkout was served instead"
-    )

@@ -17,10 +17,12 @@ def command(prepare_only: bool, **options: Any) -> None:
     """Serve a ready collection of generated music, kept in ./earmark-demo unless --data says otherwise."""
     campaign = open_campaign(default="earmark-demo")
     if prepare_only:
+        from earmark.server.jobs.learning import learn
         from earmark.server.library.demo import prepare
 
-        with progress_bar("Composing", "pieces") as progress:
-            prepare(campaign, progress)
+        with progress_bar("Generating music", "pieces") as progress:
+            if prepare(campaign, progress):
+                learn(campaign)
         return
     # In a process of its own, so that the web process never holds the audio libraries.
     itself = [sys.executable, "-P", "-m", "earmark.server.cli", "--data", str(campaign.folder), "demo"]
