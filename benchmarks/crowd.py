@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -43,10 +44,8 @@ class Client:
             self.tasks = tasks
             tasks.create_task(self._pace())
             while True:
-                try:
+                with suppress(aiohttp.ClientError, OSError):
                     await self._listen()
-                except (aiohttp.ClientError, OSError):
-                    pass
                 self.socket = None
                 await asyncio.sleep(random.uniform(0.5, 1.5))
 

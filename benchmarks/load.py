@@ -1,6 +1,6 @@
 """How many players one web process holds, beside a textbook Flask-SocketIO relay. All traffic is on loopback.
 
-Simulated players join in stages. A stage holds if 99% of tags reach the partner within 100 ms and the players keep their
+Simulated players join in stages. A stage holds if 99% of tags reach the partner within 100 ms and all keep their
 pace. Earmark plays real games on 5,000 generated clips, serves their audio, and learns meanwhile.
 `--full` adds a 10-minute soak, and 20 kills with SIGKILL at random moments.
 """
@@ -84,10 +84,9 @@ class Stage:
         )
 
     def __str__(self):
-        return (
-            f"| {self.players:,} | {self.rate:,.0f} | {1000 * self.p50:.0f} ms | {1000 * self.p99:.0f} ms | {self.cpu:.0%} "
-            f"| {1e6 * self.cpu / max(self.rate, 1):.0f} µs | {self.kilobytes:.0f} KB | {'yes' if self.holds else 'no'} |"
-        )
+        cells = [f"{self.players:,}", f"{self.rate:,.0f}", f"{1000 * self.p50:.0f} ms", f"{1000 * self.p99:.0f} ms"]
+        cells += [f"{self.cpu:.0%}", f"{1e6 * self.cpu / max(self.rate, 1):.0f} µs", f"{self.kilobytes:.0f} KB"]
+        return f"| {' | '.join(cells)} | {'yes' if self.holds else 'no'} |"
 
 
 class Trial:
@@ -190,9 +189,7 @@ async def overfill(folder, capacity):
     ) as running:
         await running.grow(capacity * 6 // 5)
         stage = await running.measure(10, capacity)
-        print(
-            f"\n{stage.playing:,} play; newcomers were told {running.record.turned_away:,} times that the server is full."
-        )
+        print(f"\n{stage.playing:,} play. Newcomers heard {running.record.turned_away:,} times that it is full.")
         return stage.holds and stage.playing <= capacity and running.record.turned_away > 0
 
 

@@ -67,7 +67,7 @@ class Site(Flask):
 
 
 def create_site(campaign: Campaign, offload: Offload = call_directly, stock: Stock | None = None) -> Site:
-    site = Site("earmark", static_folder=STATIC, template_folder=TEMPLATES, root_path=str(STATIC.parent))
+    site = Site(__name__, static_folder=STATIC, template_folder=TEMPLATES, instance_path=str(campaign.folder))
     site.offload = offload
     site.config.update(
         SECRET_KEY=campaign.secret,
