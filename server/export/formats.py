@@ -7,14 +7,17 @@ class Format(NamedTuple):
     title: str
     description: str
     module: str
+    uses_model: bool = False  # it holds suggestions or affinities, so train before writing it
 
 
 FORMATS: dict[str, Format] = {
-    "csv": Format("CSV tables", "Clips, tags, labels, suggestions and votes, a table each.", "tables"),
-    "parquet": Format("Parquet", "The same tables with typed columns, for pandas, Polars or DuckDB.", "parquet"),
-    "affinities": Format("Affinities", "The model's probability for every clip and tag, as one table.", "affinities"),
+    "csv": Format("CSV tables", "Clips, tags, labels, suggestions and votes, a table each.", "tables", True),
+    "parquet": Format("Parquet", "The same tables with typed columns, for pandas, Polars or DuckDB.", "parquet", True),
+    "affinities": Format(
+        "Affinities", "The model's probability for every clip and tag, as one table.", "affinities", True
+    ),
     "huggingface": Format("Hugging Face", "An audio folder that datasets.load_dataset opens.", "huggingface"),
-    "croissant": Format("Croissant", "The CSV tables with a Croissant description of them.", "croissant"),
+    "croissant": Format("Croissant", "The Parquet tables with a Croissant description of them.", "croissant", True),
     "jams": Format("JAMS", "One annotation file for each clip.", "jams"),
     "magnatagatune": Format("MagnaTagATune", "That data set's annotation, clip and comparison files.", "magnatagatune"),
     "jamendo": Format("MTG-Jamendo", "That data set's tab-separated files, whole and by split.", "jamendo"),

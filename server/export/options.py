@@ -23,9 +23,9 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """The defaults leave nothing out but audio and features. No filter ever removes a clip."""
 
     format: str = "csv"
-    # Keep the labels whose verdict, yes or no, is at least this probable.
+    # Keep the labels whose yes or no, and the suggestions whose tag, is at least this probable.
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0
-    # Keep the votes from these sources, and the labels that rest on at least one of them. Empty means all.
+    # Keep the votes from these sources, and work the labels out from them alone. Empty means all.
     sources: tuple[Source, ...] = ()
     # Keep the tags that at least this many clips are labelled with.
     min_clips: Annotated[int, Meta(ge=0, le=10**9)] = 0

@@ -1,0 +1,105 @@
+"""Putting an export in its folder, whole or not at all.
+
+It is written in a hidden draft and moved into place. The only files that are ever replaced or deleted are those of an
+earlier export in the same format, and only while they still match its checksums.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from earmark.server.errors import InputError
+
+CHECKSUMS, MANIFEST = "SHA256SUMS", "export.json"
+_DRAFT = ".earmark-draft-"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> list[str]:
+    """Sorted relative paths."""
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
+
+
+@contextmanager
+def drafted(folder: Path, format: str) -> Iterator[Path]:
+    """An empty folder to write in. If all goes well, its files and their checksums end up in `folder`."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. An export needs a folder.")
+    _earlier_export(folder, format)  # refuse before the work, not after it
+    beside = next(place for place in (folder, *folder.parents) if place.exists())
+    _sweep(beside)
+    draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=beside))
+    try:
+        with FileLock(draft / "lock"):
+            (new := draft / "new").mkdir()
+            yield new
+            sums = "".join(f"{checksum(new / name)}  {name}\n" for name in files_in(new))
+            (new / CHECKSUMS).write_bytes(sums.encode())
+            if folder.exists():
+                _exchange(folder, new, _earlier_export(folder, format))
+            else:
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                new.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _earlier_export(folder: Path, format: str) -> set[str]:
+    """The entries of the folder that belong to one."""
+    try:
+        earlier = json.loads((folder / MANIFEST).read_bytes())["earmark"]["format"]
+        lines = (folder / CHECKSUMS).read_text(encoding="utf-8").splitlines()
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+    if earlier != format:
+        raise InputError(f"{folder} holds an export in the format {earlier}. Give each format a folder of its own.")
+    sums = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+    owned = {name.partition("/")[0] for name in sums} & {entry.name for entry in folder.iterdir()}
+    for entry in sorted(owned):
+        for name in [f"{entry}/{name}" for name in files_in(folder / entry)] if (folder / entry).is_dir() else [entry]:
+            if name not in sums or sums[name] != checksum(folder / name):
+                raise InputError(
+                    f"{folder / name} was changed or added after the last export, and would be lost. "
+                    "Move it, or choose another folder."
+                )
+    return owned | {CHECKSUMS}
+
+
+def _exchange(folder: Path, new: Path, owned: set[str]) -> None:
+    """The checksums leave first and arrive last, so a folder that has them is complete."""
+    arriving = sorted((entry.name for entry in new.iterdir()), key=lambda name: (name == CHECKSUMS, name))
+    for name in arriving:
+        if name not in owned and os.path.lexists(folder / name):
+            raise InputError(f"{folder / name} is in the way, and no export wrote it. Choose another folder.")
+    (old := new.with_name("old")).mkdir()
+    moves = [(folder / name, old / name) for name in sorted(owned, key=lambda name: name != CHECKSUMS)]
+    moves += [(new / name, folder / name) for name in arriving]
+    made = []
+    try:
+        for source, target in moves:
+            source.rename(target)
+            made.append((source, target))
+    except BaseException:
+        for source, target in reversed(made):
+            target.rename(source)
+        raise
+
+
+def _sweep(folder: Path) -> None:
+    """Delete the drafts of exports that were killed. A living one holds its lock before it makes `new`."""
+    for new in folder.glob(f"{_DRAFT}*/new"):
+        with suppress(Timeout, OSError):
+            with FileLock(new.with_name("lock"), blocking=False):
+                pass
+            shutil.rmtree(new.parent)
