@@ -25,6 +25,7 @@ COMMANDS = {
     "evaluate": ("evaluate", "Measure the engine on this collection."),
     "plan": ("plan", "Forecast coverage for some people and minutes, and the cost of a target."),
     "simulate": ("simulate", "Play a campaign with simulated players, and plot quality against listens."),
+    "export": ("export", "Write the campaign as a data set."),
     # commands
 }
 
