@@ -17,6 +17,7 @@ class Kind(NamedTuple):
 
 KINDS: dict[str, Kind] = {
     "import": Kind("earmark.server.jobs.importing:run", "files"),
+    "export": Kind("earmark.server.jobs.exporting:run", "files"),
     "erase": Kind("earmark.server.jobs.erasing:run", "files"),
     "search": Kind(
         "earmark.server.library.search.index:rebuild",
