@@ -5,6 +5,7 @@ from flask import Blueprint
 from earmark.server.web.research import (
     clips,
     dashboard,
+    exports,
     forms,
     history,
     people,
@@ -19,5 +20,5 @@ from earmark.server.web.visit import require_researcher
 blueprint = Blueprint("research", __name__, url_prefix="/research")
 blueprint.before_request(require_researcher)
 blueprint.context_processor(lambda: {"say": wording, "here": forms.here, "frame": history.frame})
-for part in (clips, dashboard, history, people, recruiting, settings, tags, uploads):
+for part in (clips, dashboard, exports, history, people, recruiting, settings, tags, uploads):
     blueprint.register_blueprint(part.blueprint)

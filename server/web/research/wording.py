@@ -3,19 +3,12 @@
 import time
 from datetime import UTC, datetime
 
+from earmark.server.export import options
+
 UNKNOWN = "\N{EN DASH}"
 
 UNITS = {"days": 86_400, "h": 3600, "min": 60}
-SOURCES = {
-    "typed": "typed in a game",
-    "verified": "answered in a game",
-    "solo": "answered alone",
-    "catalogue": "catalogue vote",
-    "researcher": "known answer",
-    "imported": "trusted import",
-    "votes": "imported vote",
-    "choice": "imported choice",
-}
+SOURCES = {str(source): words for source, words in options.SOURCES.items()}
 
 
 def number(value: float | None, decimals: int = 0) -> str:
