@@ -23,11 +23,11 @@ MOST_ASKED = 7  # people; beyond that, they simply disagree
 ACCURACY = 0.85  # of an answer, for weighing questions against each other
 _CANDIDATES, _CANDIDATE_PAIRS = 6000, 1_500_000
 _NEW_WORDS = 0.15  # what a clip's first listen is worth for words outside the model
-_NEW_LABEL = 0.03  # what a label is worth beyond its effect on the estimate
+_NEW_LABEL = 0.2  # what a label is worth beyond its effect on the estimate
 _NEW_TAG, _NEW_TAG_QUESTIONS = 1.0, 3  # the worth of a new tag's first suggestions, and how many count as first
 _KNOWN_NOES, _KNOWN_NO = 40, 0.08  # how many known-false answers to keep in stock, and the worth of one more
 _FLIPS = 0.7
-_UNHEARD = 0.4  # a question's worth on a clip that nobody has described, as describing will answer most of it
+_UNHEARD = 0.1  # a question's worth on a clip that nobody has described, as describing will answer most of it
 _JITTER = 0.05  # so that clips of equal worth come up in a new order with each deck
 
 

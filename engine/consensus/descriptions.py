@@ -20,6 +20,9 @@ from earmark.engine.consensus.testimony import Reals, find, totals
 from earmark.engine.consensus.voices import Sizes, Voices
 
 LOUDEST_SILENCE = 3.0  # in log-odds, however many listened
+# Agreement alone cannot tell a few tags that all hear, among many slips, from many tags that each hears now and then.
+# This settles it: most of what the middling player types is true.
+MOST_SLIP_SHARE = 0.3
 _USUAL_SALIENCE, _USUAL_SLIP_SHARE, _USUAL_COPYING = 0.45, 0.25, 0.15
 # How firmly each rate is believed to be the usual one, in typed tags.
 _ATTENTION, _SLOPPINESS, _HABIT, _SALIENCE, _SLIPS, _CROWD = 3.0, 2.0, 3.0, 30.0, 10.0, 30.0
@@ -143,9 +146,10 @@ class Descriptions:
         expected = self._expected_slips()
         exposure = self.listens @ self.sloppiness + _UNSEEN_LISTENS
         self.slips = expected * (by_tag + _SLIPS) / (expected + _SLIPS) / exposure
+        self.slips *= min(1, MOST_SLIP_SHARE * self._uses.sum() / self.listens.sum() / self.slips.sum())
         by_player = totals(self._players, slips, sizes.players)
         self.sloppiness = (by_player + _SLOPPINESS) / (self.listens * self.slips.sum() + _SLOPPINESS)
-        self.sloppiness /= np.average(self.sloppiness, weights=self.listens)
+        self.sloppiness /= np.quantile(self.sloppiness, 0.5, weights=self.listens, method="inverted_cdf")
         # A player's pet tag, or two colluders' code word, is a slip that their other uses of it give away.
         usual = self.sloppiness[self._players] * self.slips[self._typed_tags]
         elsewhere = np.bincount(self._habits, slips)[self._habits] - slips

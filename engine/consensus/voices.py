@@ -9,6 +9,7 @@ from earmark.engine.consensus.testimony import NOBODY, Company, Reals, Source, W
 
 IN_VIEW = 0.7  # a catalogue vote, given in sight of what others think
 MATE = 0.85  # what is lost of the second word when two who always play together agree
+NEWCOMERS_WORDS, MOST_NEWCOMERS = 10, 3.0  # on one side of a pair, any number of them weigh as this many
 # Words that two people must have exchanged before they count as half inseparable.
 _STRANGERS_WORDS, _ACQUAINTANCES_WORDS = 20, 4
 
@@ -57,6 +58,7 @@ def voices_of(words: Words, sizes: Sizes) -> Voices:
     weights[void[rows]] = 0
     if (words.partners != NOBODY).any():
         _discount_mates(voices, *_mates(words, sizes.players + 2))
+    _limit_newcomers(voices, _has(sources, Source.VERIFIED, Source.SOLO, Source.CATALOGUE))
     return voices
 
 
@@ -73,6 +75,16 @@ def _latest(order: Indices, starts: Mask, blank: Mask, retractable: Mask, void: 
         rank[retractable[order] & (order <= until[starts.cumsum() - 1])] = -1
     best = np.maximum.reduceat(rank, firsts)
     return best[best >= 0] % count
+
+
+def _limit_newcomers(voices: Voices, answered_here: Mask) -> None:
+    """A guest's account costs nothing, so a swarm of fresh ones must not outvote people with a record."""
+    if answered_here.any():
+        fresh = np.flatnonzero(answered_here & (np.bincount(voices.players)[voices.players] < NEWCOMERS_WORDS))
+        side = np.unique(3 * voices.keys[fresh] + voices.answers[fresh], return_inverse=True)[1]
+        voices.weights[fresh] *= (
+            MOST_NEWCOMERS / np.maximum(totals(side, voices.weights[fresh], 0), MOST_NEWCOMERS)[side]
+        )
 
 
 def _mates(words: Words, players: int) -> tuple[Indices, Reals]:

@@ -40,7 +40,7 @@ def command(truth: Path, as_json: bool) -> None:
         {"method": "majority vote", "accuracy": float(majority.mean())},
         {"method": "consensus", "accuracy": float(right.mean())},
     ]
-    sizes = {"judged": len(right), "without evidence": len(clip) - len(right)}
+    sizes = {"judged": len(right), "without_evidence": len(clip) - len(right)}
     method = "The likeliest option of each clip." if exclusive else "Yes where that is the likelier answer."
     result = reports.Report(
         "Consensus", f"{method} A tie counts by chance.", sizes, [reports.Table("accuracy", "Accuracy", rows)]
