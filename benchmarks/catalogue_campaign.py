@@ -4,15 +4,18 @@ Half of the clips have labels, 3.5 on average of 188 tags whose frequencies fall
 clip has about four suggestions. Nothing in it says anything about accuracy.
 """
 
+from itertools import zip_longest
+
 import numpy as np
 
-from earmark.game.categories import COMMON
+from earmark.game.categories import CATEGORIES, COMMON
 from earmark.game.spelling import dictionary
 from earmark.server.store import Campaign, model, revisions, settings, tags
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema import metadata
 
-TAGS = [tag for _, tag in sorted((place % 120, tag) for place, tag in enumerate(COMMON))][:188]
+_BY_CATEGORY = [[tag for tag in COMMON if COMMON[tag] == category] for category in CATEGORIES]
+TAGS = [tag for row in zip_longest(*_BY_CATEGORY) for tag in row if tag][:188]
 CLIPS_AN_ARTIST = 12
 
 

@@ -52,7 +52,7 @@ _BY_KEY = {joined(fold(word)): category for word, category in COMMON.items()}
 _BY_KEY |= {category: category for category in CATEGORIES}
 _BY_KEY |= {"instrument": "instrumentation", "emotion": "mood", "tempo": "intensity", "language": "lyrics"}
 _BY_KEY |= {"lyric": "lyrics", "sung": "lyrics"}
-_HEADINGS = frozenset({*CATEGORIES, "instrument", "emotion", "language", "sung"})
+HEADINGS = frozenset({*CATEGORIES, "instrument", "emotion", "language", "sung"})
 
 
 def category_of(tag: str, chosen: str | None = None) -> str | None:
@@ -67,6 +67,6 @@ def category_of(tag: str, chosen: str | None = None) -> str | None:
     found = [category for word in words if (category := _BY_KEY.get(joined(word)))]
     if not found:
         return None
-    if words[0] in _HEADINGS or (found[0] == "lyrics" and joined(words[-1]) in ("vocal", "singing")):
+    if words[0] in HEADINGS or (found[0] == "lyrics" and joined(words[-1]) in ("vocal", "singing")):
         return found[0]
     return "gender" if "gender" in found else found[-1]

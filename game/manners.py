@@ -6,9 +6,10 @@ A pair that can say "same" wins without describing anything. Words are matched w
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from earmark.game.rules import Refused
-from earmark.game.spelling import fold, unaccented
+from earmark.game.spelling import REMEMBERED, fold, unaccented
 
 _DISGUISES = str.maketrans("013457@$аеорсухіѕ", "oieastasaeopcyxis")  # noqa: RUF001  (Cyrillic look-alikes)
 _LINK = re.compile(
@@ -54,9 +55,11 @@ _ABUSE = re.compile(
     r"|(?:bull|dip|horse)?s+h+i+t+(?:s|e|y|head|hole)?"
     rf"|(?:{_INSULTS})s?"
 )
+_INNOCENT = {"shiite", "snigger", "sniggering"}
 _ABUSIVE_PHRASE = re.compile(r"\b(?:kill (?:your|ur) ?self|go die|(?:you|u) suck|shut up|screw (?:you|u)|piss off)\b")
 
 
+@lru_cache(REMEMBERED)
 def is_signal(folded: str) -> bool:
     """True if the text as a whole tells the partner the answer, or is small talk."""
     plain = unaccented(folded).replace("'", "")
@@ -67,7 +70,7 @@ def is_signal(folded: str) -> bool:
 
 
 def is_abusive(text: str) -> bool:
-    return bool(_ABUSIVE_PHRASE.search(fold(text))) or any(map(_ABUSE.fullmatch, _words(text)))
+    return bool(_ABUSIVE_PHRASE.search(fold(text))) or any(map(_ABUSE.fullmatch, _words(text) - _INNOCENT))
 
 
 def check(text: str) -> None:

@@ -13,8 +13,8 @@ from earmark.game.spelling import REMEMBERED, Speller, fold, is_english, joined,
 _SYNONYMS = """
     vocal voice singer singing sung; female woman lady; male man guy; synth synthesizer synthesiser; sax saxophone;
     violin fiddle; fast quick; strange weird odd; choir choral; chant chanting; opera operatic; jazz jazzy; funk funky;
-    orchestra orchestral; electronic electronica electro; india indian; space spacey spacy; no not without; talking speech;
-    clapping clap handclap; calm calming; scary frightening; relaxing relaxed"""
+    orchestra orchestral; electronic electronica electro; india indian; space spacey spacy; no not without;
+    talking speech; clapping clap handclap; calm calming; scary frightening; relaxing relaxed"""
 _STANDS_FOR = {word: group.split()[0] for group in _SYNONYMS.split(";") for word in group.split()}
 _GENDER_OF_VOICE = re.compile(r"\b((?:fe)?male) vocal$")
 

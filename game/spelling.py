@@ -18,6 +18,7 @@ DICTIONARY = Path(__file__).with_name("english.txt")
 SHORTEST_TYPO = 4  # below this, one letter makes another word
 TWO_SLIPS_FROM = 10  # letters
 REMEMBERED = 1 << 17  # the vocabulary is rebuilt often, from nearly the same names
+RECENT = 1024  # corrections that are kept: cleaning one tag asks for the same word several times
 
 _INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _LOOSE_SIGNS = re.compile(r"(?<!\S)[#+'/]+|['/]+(?!\S)")
@@ -98,8 +99,16 @@ class Speller:
         for word in self._words:
             if len(word) >= SHORTEST_TYPO and word.isascii() and word.isalpha():
                 self._by_initial[word[0]].append(word)
+        self._corrections: dict[str, str] = {}
 
     def correct(self, word: str) -> str:
+        if (known := self._corrections.get(word)) is None:
+            if len(self._corrections) > RECENT:
+                self._corrections.clear()
+            known = self._corrections[word] = self._correct(word)
+        return known
+
+    def _correct(self, word: str) -> str:
         if word in self._words or singular(word) in self._words or is_english(word):
             return word
         # People seldom get the first letter wrong, and a different one is usually a different word.

@@ -126,8 +126,9 @@ class Vocabulary:
 
     def _new(self, folded: str) -> Entry:
         if self.fixed:
-            hint = "".join(f" Did you mean “{name}”?" for name in self.complete(folded, 1))
-            raise Refused("unknown", "This collection uses a fixed list of words." + (hint or " Pick one as you type."))
+            raise Refused(
+                "unknown", "This collection uses a fixed list of words. Pick one of those offered as you type."
+            )
         return Entry(self._corrected(folded), established=False)
 
     def _corrected(self, folded: str) -> str:

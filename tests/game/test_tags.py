@@ -64,7 +64,7 @@ def test_different_words_stay_apart():
     words = (
         "harp harpsichord male female bass brass viola violin blue blues strong sting mental yellow chorale chordal "
     )
-    words += "france chunky sitar setar cocktail scat assai niggardly spice sample flutey strummed"
+    words += "france chunky sitar setar cocktail scat assai niggardly snigger shiite spice sample flutey strummed"
     cleaned = {word: NEW.clean(word).tag for word in words.split()}
     assert {word: tag for word, tag in cleaned.items() if word != tag} == {"sample": "samples"}
 
@@ -131,8 +131,6 @@ def test_a_fixed_vocabulary_takes_only_its_own_words():
     assert vocabulary.clean("harpsicords").tag == "harpsichord"
     assert {reason(vocabulary, text) for text in ("piano", "no piano", "zing")} == {"unknown"}
     assert vocabulary.words() == ["harpsichord"]
-    with pytest.raises(Refused, match="Did you mean “harpsichord”"):
-        vocabulary.clean("harps")
 
 
 def test_a_stray_word_is_not_offered_and_captures_nothing():

@@ -126,7 +126,7 @@ class Keeper:
 
     def current(self, *, exact: bool = False) -> Index:
         """With `exact`, wait for whatever must be rebuilt. Otherwise only a small collection is brought up to date,
-        and only with changes that play does not make."""
+        and never for new labels alone, which every round brings."""
         if not self._lock.acquire(blocking=exact or self._index is None):
             assert self._index is not None
             return self._index

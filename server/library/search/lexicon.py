@@ -1,9 +1,11 @@
 """Which tags a word or phrase of a query stands for."""
 
+import re
 from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
+from earmark.game.categories import COMMON, HEADINGS
 from earmark.game.merges import meaning
 from earmark.game.spelling import Speller, fold, joined
 from earmark.game.tags import NEGATION
@@ -11,6 +13,9 @@ from earmark.server.library.search.pairs import Known
 from earmark.server.library.search.relations import musical
 
 MOST_ADDED = 24  # tags, for one term
+
+_HEADED = re.compile(rf"(?:{'|'.join(sorted(HEADINGS))})[ _]*[-:](.+)", re.IGNORECASE)
+_COMMON_SPELLER = Speller(word for tag in COMMON for word in fold(tag).split())
 
 
 class Reading(NamedTuple):
@@ -23,10 +28,11 @@ class Lexicon:
         self._same: defaultdict[str, list[int]] = defaultdict(list)
         self._meaning: defaultdict[str, list[int]] = defaultdict(list)
         self._ending: defaultdict[str, list[int]] = defaultdict(list)  # "guitar" ends "electric guitar"
+        self._holding: defaultdict[str, list[int]] = defaultdict(list)  # "female" is in "female lead vocals"
         self._denying: defaultdict[str, list[int]] = defaultdict(list)  # imported tags such as "no guitar"
         words = {word for phrase in musical().words() for word in phrase.split()}
         for place, tag in tags.items():
-            for folded in map(fold, (tag.name, *tag.spellings)):
+            for folded in (form for name in (tag.name, *tag.spellings) for form in _forms(name)):
                 self._add(place, folded)
                 words.update(folded.split())
         self.speller = Speller(words)
@@ -36,19 +42,23 @@ class Lexicon:
         if negation := NEGATION.fullmatch("no vocals" if folded == "instrumental" else folded):
             self._denying[meaning(negation[2])].append(place)
             return
-        self._meaning[meaning(folded)].append(place)
+        self._meaning[_sense(folded)].append(place)
         words = folded.split()
         for first in range(1, len(words)):
             self._ending[meaning(" ".join(words[first:]))].append(place)
+        for word in COMMON.keys() & words:
+            self._holding[word].append(place)
 
     def readings(self, phrase: str, *, expand: bool = True) -> list[Reading]:
         """The tag itself and its plural, and with `expand` the related tags, closest first."""
         found = dict.fromkeys(self._same.get(joined(phrase), ()), "same")
         if expand:
-            related = [(place, "synonym") for place in self._meaning.get(meaning(phrase), ())]
+            related = [(place, "synonym") for place in self._meaning.get(_sense(phrase), ())]
             related += [(place, "narrower") for place in self._ending.get(meaning(phrase), ())]
             for word, relation in musical().of(phrase).items():
                 related += [(place, relation) for place in self._same.get(joined(word), ())]
+            if not (found or related):
+                related = [(place, "narrower") for place in self._holding.get(phrase, ())]
             for place, kinship in related:
                 if len(found) <= MOST_ADDED:
                     found.setdefault(place, kinship)
@@ -57,6 +67,17 @@ class Lexicon:
     def denying(self, phrase: str) -> list[int]:
         """The tags that say that a clip lacks this."""
         return list(dict.fromkeys(self._denying.get(meaning(phrase), ())))
+
+
+def _forms(name: str) -> list[str]:
+    """A tag as given and, if it has a heading, without: "Emotion-Calming/Soothing" is "calming" and "soothing"."""
+    headed = _HEADED.fullmatch(name)
+    return list(filter(None, map(fold, [name, *(headed[1].split("/") if headed else ())])))
+
+
+def _sense(folded: str) -> str:
+    """An import may hold both "clasical" and "classical", and either should find the other."""
+    return meaning(" ".join(map(_COMMON_SPELLER.correct, folded.split())))
 
 
 @lru_cache(2)

@@ -92,7 +92,7 @@ def _spelled(index: Index, word: str, query: Query) -> str:
     """The word, or what it is a slip for if the collection does not have it."""
     if word in FILLERS or word in NEGATORS or not word.isalpha():
         return word
-    if all(index.names.exactly(part) for part in words_of(word)) or index.lexicon.readings(word):
+    if all(index.names.exactly(part) for part in words_of(word)) or index.lexicon.readings(word, expand=False):
         return word
     meant = index.lexicon.speller.correct(word)
     if meant == word and not (word in COMMON or is_english(word) or _name_term(index, word)):

@@ -133,7 +133,7 @@ def _lack(index: Index, term: Term, among: Among) -> Floats:
     lack = np.float32(1) - _tags(index, term, among, UNHEARD) / np.float32(LABEL)
     if term.denials:
         stated = np.max([belief(index, place, guess=among != "labelled") for place in term.denials], axis=0)
-        lack = lack * (1 + stated) / 2 if term.readings else stated
+        lack = (lack + stated) / 2 if term.readings else stated
     for place, _ in term.readings:
         lack[index.pairs.run(place, LABELLED, index.size).clips] = 0
     return lack

@@ -111,7 +111,7 @@ def m3u() -> Response:
 
 
 @blueprint.get("/audio/<int(max=2147483647):clip>.mp3")
-def audio(clip: int) -> Response:
+def audio(clip: int) -> ResponseReturnValue:
     with campaign().db.read() as connection:
         if not catalogue.clips_by_id(connection, [clip]):
             abort(404, "There is no such clip.")

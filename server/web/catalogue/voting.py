@@ -75,7 +75,10 @@ def annotate() -> dict[str, Any]:
         marks = _marks(connection, clip)
         if tag in marks:
             _cast(connection, player, clip, marks[tag], answer)
-        elif sum(mark.vote != UNSURE and mark.kind != "label" for mark in marks.values()) >= MOST_ANNOTATIONS:
+        elif (
+            sum(mark.vote != UNSURE and mark.kind in ("unconfirmed", "gone") for mark in marks.values())
+            >= MOST_ANNOTATIONS
+        ):
             raise InputError(f"You can add up to {MOST_ANNOTATIONS} tags to one clip.")
         else:
             word = Evidence(tag, clip.id, player.id, "catalogue", answer, time.time(), chosen=ANNOTATION)

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from earmark.server.errors import InputError
 from earmark.server.library.search import completion, ranking, results
 from earmark.server.library.search.index import Keeper
+from earmark.server.library.search.lexicon import Lexicon
+from earmark.server.library.search.pairs import Known
 from earmark.server.library.search.ranking import Filters
 from earmark.server.library.search.relations import musical
 from earmark.server.store import Campaign
@@ -94,6 +96,17 @@ def test_synonyms_and_broader_words_are_added_too(opened):
     assert likely(opened, "singing") == ["lied", "riff"]
     piccolo = find(opened, "piccolo")
     assert (piccolo.added[0].relation, piccolo.results[0].clip.name, piccolo.likely) == ("broader", "syrinx", 0)
+
+
+def test_imported_tags_are_found_under_their_plain_names():
+    names = ["Emotion-Calming_/_Soothing", "Instrument_-_Flute", "Female Lead Vocals", "clasical", "classical"]
+    lexicon = Lexicon({place: Known(place, name, (), None) for place, name in enumerate(names)})
+    assert [lexicon.readings(word) for word in ("soothing", "woodwind", "female", "clasical")] == [
+        [(0, "same")],
+        [(1, "narrower")],
+        [(2, "narrower")],
+        [(3, "same"), (4, "synonym")],
+    ]
 
 
 def test_filters_narrow_the_results(opened):

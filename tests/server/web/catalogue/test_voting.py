@@ -1,5 +1,8 @@
 import pytest
 
+from earmark.server.jobs.learning import learn
+from earmark.server.library.search import index
+from earmark.server.progress import unwatched
 from earmark.server.store import settings
 from earmark.server.web.catalogue import voting
 from support.catalogued import catalogue
@@ -31,6 +34,15 @@ def test_a_vote_counts_once_and_can_be_changed_or_taken_back(any_campaign):
     assert [vote(member, "piano", answer).json["score"] for answer in (1, 1, -1, 0, 0)] == [11, 11, 9, 10, 10]
     cast = rows(any_campaign, f"{CAST} ORDER BY evidence.id")
     assert cast == [("piano", answer, "cloud", "both") for answer in (1, -1, 0)]
+
+
+def test_votes_become_a_label_that_search_finds(campaign, member):
+    for voter in (member, client_for(campaign, "member", site=member.application)):
+        annotate(voter, "wistful")
+    learn(campaign)
+    index.rebuild(campaign, unwatched)
+    assert marks(member.get("/catalogue/api/clip?id=untagged"))["wistful"]["kind"] == "label"
+    assert member.get("/catalogue/api/search?q=wistful").json["results"][0]["clip_id"] == "untagged"
 
 
 def test_only_its_voters_still_see_a_tag_that_is_gone(campaign, member):
