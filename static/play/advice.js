@@ -30,5 +30,5 @@ function lesson({ kind, me, partner }) {
   if (!said) return "Type what you hear, one tag at a time.";
   if (kind === "scout") return "Up to five tags score. Then press Done.";
   if (!partner.tags.length) return "Add more. Their tags appear on the right.";
-  return "Do their tags fit your clip? Then it’s Same.";
+  return "Do their tags fit your clip? Guess.";
 }

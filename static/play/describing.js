@@ -16,7 +16,7 @@ export class Describing {
   constructor(move) {
     const say = () => {
       if (!this.#open || !field.value.trim()) return;
-      move({ type: "say", tag: field.value.toWellFormed() }); // the server hangs up on half a character
+      move({ type: "say", tag: field.value.replace(/\p{Surrogate}/gu, "") }); // the server hangs up on half a character
       field.value = "";
     };
     this.#completion = complete(field, { suggest, choose: say, pauseMs: 30 });
