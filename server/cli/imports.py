@@ -28,7 +28,15 @@ def unknown_option(default: str | None = "refuse") -> Any:
     return click.option("--unknown", type=choices, default=default, help="What to do with clips that are not here.")
 
 
-@click.group("import")
+class Imports(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MemoryError as error:
+            raise InputError("This machine has too little memory for the table. Import it in parts.") from error
+
+
+@click.group("import", cls=Imports)
 def command() -> None:
     """Bring in audio, or a table of clips, tags, features or votes.
 
@@ -131,6 +139,8 @@ def votes(table: Path, as_json: bool, **options: Any) -> None:
         summary = import_votes(open_campaign(), table, progress, **options)
     kind = "a forced choice among the tags" if summary["forced_choice"] else "yes or no on each tag"
     lines = [_words_line(summary, "vote"), f"They come from {_many(summary['players'], 'player')}, as {kind}."]
+    if summary["repeated"]:
+        lines.append(f"Left out {_many(summary['repeated'], 'row')} that the same player answered again further down.")
     _report(summary, [*lines, "Next: earmark learn"], as_json)
 
 
@@ -144,6 +154,7 @@ def _skipped(summary: dict[str, Any]) -> list[str]:
         for entry in summary["skipped"]
     ]
     more = summary.get("skipped_rows", 0) - len(lines)
+    lines = [line if line.isprintable() else repr(line)[1:-1] for line in lines]  # a file's name may hold escape codes
     return [*lines, f"Skipped {_many(more, 'more row')}."] if more > 0 else lines
 
 

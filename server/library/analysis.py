@@ -10,7 +10,8 @@ import av
 from earmark.engine.audio import RATE, AudioError, decode, open_audio
 from earmark.engine.features import Features, extract
 from earmark.server.library import limits
-from earmark.server.library.cutting import Excerpt, cut, usable
+from earmark.server.library.cutting import TOO_LONG, Excerpt, cut, usable
+from earmark.server.library.table import tidied
 from earmark.server.store.clips import Description
 
 NO_GENRE = ("other", "unknown")  # Sordo, section 3.2.1
@@ -51,6 +52,8 @@ def analyse(order: Order) -> Analysis | str:
             length = (container.duration or 0) / av.time_base
             # Ogg keeps its tags with the stream, the other formats with the file.
             found = [*container.streams.audio[0].metadata.items(), *container.metadata.items()]
+        if length > limits.TRACK_SECONDS:
+            return TOO_LONG
         if order.places:
             excerpts = [
                 usable(order.path, Excerpt(start, decode(order.path, start=start, seconds=seconds)))
@@ -60,7 +63,7 @@ def analyse(order: Order) -> Analysis | str:
             length, excerpts = cut(order.path, length, order.seconds, order.most)
     except AudioError as error:
         return error.reason
-    written = {key.casefold(): text for key, value in found if (text := _tidy(value))}
+    written = {key.casefold(): text for key, value in found if (text := one_line(value))}
     description = Description(
         name="",
         artist=written.get("artist") or written.get("author") or written.get("album_artist", ""),
@@ -79,5 +82,5 @@ def genres_in(text: str) -> list[str]:
     return [name for name in dict.fromkeys(wanted) if len(name) <= limits.NAME_CHARACTERS][:MOST_GENRES]
 
 
-def _tidy(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f\ufeff]", " ", text[: limits.TEXT_CHARACTERS]).split())
+def one_line(text: str) -> str:
+    return tidied(re.sub(r"[\x00-\x1f\x7f\ufeff]", " ", text[: limits.TEXT_CHARACTERS]))

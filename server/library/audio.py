@@ -27,6 +27,7 @@ from earmark.server.store.pacing import alone
 
 COMMIT_SECONDS = 0.5
 COMMIT_FILES = 16
+SIFTS_A_FILE = 10  # taking the digests is about a tenth of the work, and the progress must not run backwards
 
 
 def import_audio(
@@ -54,7 +55,7 @@ def import_audio(
         shelf = Shelf(campaign, rows, genres=genres)
         for folder, reason in found.unreadable:
             shelf.skip(folder, reason)
-        fresh = _sift(shelf, found.files, progress)
+        fresh = _sift(shelf, found.files, lambda done, total: progress(done // SIFTS_A_FILE, total))
         orders = [_order(file, rows.get(file.path, []), seconds, clips_per_track) for file, _ in fresh]
         ready: list[tuple[Found, str, Analysis]] = []
         stored_at = time.monotonic()
@@ -66,7 +67,7 @@ def import_audio(
             if len(ready) >= COMMIT_FILES or time.monotonic() > stored_at + COMMIT_SECONDS:
                 shelf.store(ready)
                 ready, stored_at = [], time.monotonic()
-            progress(done, len(fresh))
+            progress(len(found.files) - (len(fresh) - done) * (SIFTS_A_FILE - 1) // SIFTS_A_FILE, len(found.files))
         shelf.store(ready)
     unlisted = sum(file.path not in rows for file in found.files) if metadata else 0
     return shelf.summary() | {"other_files": found.others, "not_in_metadata": unlisted}

@@ -3,14 +3,17 @@
 import json
 import os
 from collections import Counter
+from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from earmark.server.library import limits
 from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, file_key
 from earmark.server.library.numbers import parse_number
-from earmark.server.library.table import Table, cleaned, quoted
+from earmark.server.library.table import Table, quoted
 from earmark.server.progress import Progress, unwatched
+from earmark.server.spreadsheets import unguarded
 from earmark.server.store import Campaign, clips
 from earmark.server.store.clips import Clip, Description
 from earmark.server.store.pacing import alone, write_in_turns
@@ -41,29 +44,33 @@ def read_clips(path: Path, encoding: str | None = None, progress: Progress = unw
     details = {name: at for name in DETAILS if (at := table.find(name)) is not None}
     start, seconds = table.find("start"), table.find("seconds")
     listed: dict[str, Listed] = {}
+    pick = itemgetter(*(-1 if at is None else at for at in texts), *details.values())
     for row, cells in table.rows(progress):
         name = table.faults.name(row, cells[table.clip], "clip_id")
-        values = ["" if at is None else cleaned(cells[at]) for at in texts]
-        further = {key: cleaned(cells[at]) for key, at in details.items()}
-        if len(longest := max(*values, *further.values(), key=len)) > limits.TEXT_CHARACTERS:
+        values = [*map(str.strip, pick([*cells, ""]))]
+        joined = "".join(values)
+        if "'" in joined:
+            values = [*map(unguarded, values)]
+        if len(joined) > limits.TEXT_CHARACTERS and len(longest := max(values, key=len)) > limits.TEXT_CHARACTERS:
             table.faults.add(row, f"{quoted(longest)} is longer than {limits.TEXT_CHARACTERS:,} characters")
+        further = json.dumps(dict(zip(details, values[len(texts) :], strict=True))) if details else ""
         entry = Listed(
             row,
-            Description(name, *values, details=json.dumps(further) if further else ""),  # type: ignore[misc]
-            _seconds(table, row, cells, start),
-            _seconds(table, row, cells, seconds),
+            Description._make([name, *values[: len(texts)], further]),
+            None if start is None else _seconds(table, row, cells[start], start, 0),
+            None if seconds is None else _seconds(table, row, cells[seconds], seconds, limits.SHORTEST_SECONDS),
         )
-        first = listed.setdefault(name, entry)
-        if first[1:] != entry[1:]:
+        if (first := listed.setdefault(name, entry)) is not entry and name and first[1:] != entry[1:]:
             table.faults.add(row, f"{quoted(name)} is described differently in row {first.row}")
     return list(listed.values())
 
 
 def listed_files(table: Path, listed: list[Listed]) -> list[Path]:
     """The files that a clips table names and that are there."""
-    folder = os.fspath(table.parent)
-    names = (os.path.join(folder, entry.description.path.replace("\\", "/")) for entry in listed)  # noqa: PTH118
-    return [Path(name) for name in dict.fromkeys(names) if os.path.isfile(name)]  # noqa: PTH113
+    is_folder = cache(lambda name: os.path.isdir(table.parent / name))  # noqa: PTH112 (Path raises on a long name)
+    names = dict.fromkeys(entry.description.path.replace("\\", "/") for entry in listed)
+    places = (table.parent / name for name in names if name and is_folder(name[: name.rfind("/") + 1]))
+    return [place for place in places if os.path.isfile(place)]  # noqa: PTH113
 
 
 def store_clips(campaign: Campaign, listed: list[Listed]) -> dict[str, Any]:
@@ -75,6 +82,8 @@ def store_clips(campaign: Campaign, listed: list[Listed]) -> dict[str, Any]:
         for entry in listed:
             if (clip := matched.get(entry.description.name)) is None:
                 new.append(entry.description)
+            elif entry.description == clip.description:
+                continue
             elif (merged := entry.description.over(clip.description)) != clip.description:
                 changes.append((clip.id, merged))
         write_in_turns(campaign.db, changes, clips.describe, weight=4)
@@ -101,12 +110,9 @@ def match_clips(known: list[Clip], descriptions: list[Description]) -> dict[str,
     return matched
 
 
-def _seconds(table: Table, row: int, cells: list[str], column: int | None) -> float | None:
-    if column is None or not cells[column].strip():
-        return None
-    number = parse_number(cells[column])
-    if number is None or not 0 <= number <= limits.TRACK_SECONDS:
-        table.faults.add(
-            row, f"{quoted(cells[column])} under {quoted(table.headings[column])} is not a time in seconds"
-        )
+def _seconds(table: Table, row: int, cell: str, column: int, least: int) -> float | None:
+    number = parse_number(cell)
+    if cell.strip() and (number is None or not least <= number <= limits.TRACK_SECONDS):
+        span = f"from {least} to {limits.TRACK_SECONDS:,}"
+        table.faults.add(row, f"{quoted(cell)} under {quoted(table.headings[column])} is not seconds {span}")
     return number

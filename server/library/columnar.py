@@ -21,20 +21,39 @@ def read_parquet(path: Path, data: bytes) -> Any:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
+        about = pq.read_metadata(pa.BufferReader(data))
         groups = [about.row_group(group) for group in range(about.num_row_groups)]
         values = sum(group.column(column).num_values for group in groups for column in range(group.num_columns))
-        size = max(4 * values, sum(group.total_byte_size for group in groups))
-        if about.num_rows > limits.TABLE_ROWS or size > limits.TABLE_BYTES:
-            raise InputError(
-                f"{shown(path)} holds more than {limits.TABLE_ROWS:,} rows or {limits.TABLE_BYTES >> 20:,} MB. Split it."
-            )
-        table = file.read()
+        _check_size(path, about.num_rows, max(4 * values, sum(group.total_byte_size for group in groups)))
+        # Text stays in its dictionary until it is measured: one long text in every row packs into almost nothing.
+        leaves = [about.schema.column(column).path for column in range(about.num_columns)]
+        table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=leaves).read()
         table.validate(full=True)
+        _check_size(
+            path, table.num_rows, sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks)
+        )
         return table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{shown(path)}: the Parquet file is damaged or cut short.") from error
+
+
+def _check_size(path: Path, rows: int, size: int) -> None:
+    if rows > limits.TABLE_ROWS or size > limits.TABLE_BYTES:
+        most = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_BYTES >> 20:,} MB"
+        raise InputError(f"{shown(path)} holds more than {most}. Split it.")
+
+
+def _text_bytes(array: Any) -> int:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_struct(array.type):
+        return sum(map(_text_bytes, array.flatten()))
+    if pa.types.is_nested(array.type):
+        return _text_bytes(array.values)
+    if pa.types.is_dictionary(array.type):
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    return 0
 
 
 def read_npz(path: Path, data: bytes) -> dict[str, NDArray[Any]]:
@@ -47,6 +66,9 @@ def read_npz(path: Path, data: bytes) -> dict[str, NDArray[Any]]:
         EOFError,
         MemoryError,
         RuntimeError,
+        OverflowError,
+        SyntaxError,
+        TypeError,
         TokenError,
         zipfile.BadZipFile,
         zlib.error,

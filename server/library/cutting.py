@@ -29,8 +29,6 @@ class Excerpt(NamedTuple):
 
 def cut(path: Path, claimed: float, seconds: float, most: int) -> tuple[float, list[Excerpt]]:
     """The track's length and up to `most` clips that do not overlap. `claimed` is the length in the file's header."""
-    if claimed > limits.TRACK_SECONDS:
-        raise AudioError(path, TOO_LONG)
     if claimed > seconds + 1 and (spread := _spread(path, claimed, seconds, most)):
         return claimed, spread
     parts = _parts(path)

@@ -2,6 +2,8 @@
 
 import re
 from array import array
+from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +16,8 @@ from earmark.server.library.columnar import read_npz, read_parquet
 from earmark.server.library.naming import ClipNames, Unknown
 from earmark.server.library.numbers import parse_number
 from earmark.server.library.sheets import PARQUET, ZIP, check_archive, read_bytes, shown
-from earmark.server.library.table import HEADINGS, Faults, Table, folded, quoted
+from earmark.server.library.table import DESCRIPTIVE, HEADINGS, Faults, Table, folded, quoted
+from earmark.server.library.workbook import cell_text
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, features
 from earmark.server.store.pacing import alone, write_in_turns
@@ -42,8 +45,8 @@ def import_features(
     with np.errstate(over="ignore"):
         matrix = vectors.matrix.astype(np.float32, copy=False)
     names = ClipNames(campaign, faults, unknown)
-    places = _places(vectors, matrix, names, faults)
-    faults.check()
+    places, skipped = _places(vectors, matrix, names, faults)
+    names.check(bool(places))
     database = campaign.db
     with alone(campaign, "import-features"):
         with database.read() as connection:
@@ -58,31 +61,37 @@ def import_features(
                 )
             position = {name: at for at, name in enumerate(vectors.columns)}
             matrix = matrix[:, [position[name] for name in columns]]
-        new_clips = names.add_new()
+        clips = names.add_new(np.fromiter(places, np.intp)).tolist()
         if restart:
             with database.write() as connection:
                 features.restart_imported(connection, vectors.columns)
         before = {} if restart else dict(zip(ids.tolist(), stored, strict=True))
-        wanted = ((new_clips.get(clip, clip), matrix[at]) for clip, at in places.items())
+        wanted = ((clip, matrix[at]) for clip, at in zip(clips, places.values(), strict=True))
         fresh = [(clip, new) for clip, new in wanted if clip not in before or before[clip].tobytes() != new.tobytes()]
         weight = 1 + matrix.shape[1] // 100
         write_in_turns(database, fresh, lambda to, part: features.save(to, features.IMPORTED, part), weight=weight)
-    return {"added": len(fresh), "present": len(places) - len(fresh), "columns": matrix.shape[1]} | names.summary()
+    counts = {"added": len(fresh), "present": len(places) - len(fresh), "columns": matrix.shape[1]}
+    return counts | names.summary(skipped)
 
 
-def _places(vectors: Vectors, matrix: NDArray[np.float32], names: ClipNames, faults: Faults) -> dict[int, int]:
-    """Each clip's row in the matrix."""
+def _places(
+    vectors: Vectors, matrix: NDArray[np.float32], names: ClipNames, faults: Faults
+) -> tuple[dict[int, int], int]:
+    """Each clip's row in the matrix, and how many rows were skipped."""
     places: dict[int, int] = {}
+    skipped = 0
     finite = np.isfinite(matrix).all(axis=1).tolist()
     for at, (row, cell) in enumerate(zip(vectors.rows, vectors.clips, strict=True)):
         if not finite[at]:
             column = int(np.argmin(np.isfinite(matrix[at])))
             faults.add(row, f"the number under {quoted(vectors.columns[column])} is missing, NaN or too large")
-        for clip in names.find(row, cell):
+        found = names.find(row, cell)
+        skipped += not found
+        for clip in found:
             first = places.setdefault(clip, at)
             if first != at and not np.array_equal(matrix[first], matrix[at]):
                 faults.add(row, f"{quoted(cell)} has other numbers in row {vectors.rows[first]}")
-    return places
+    return places, skipped
 
 
 def _read(path: Path, encoding: str | None, progress: Progress) -> Vectors:
@@ -101,44 +110,57 @@ def _read(path: Path, encoding: str | None, progress: Progress) -> Vectors:
 
 
 def _from_table(table: Table, progress: Progress) -> Vectors:
-    columns = table.value_columns()
-    rows, clips, numbers = [], [], array("d")
-    commas = _Commas()
+    columns = [
+        at for at in table.value_columns() if folded(table.headings[at]) not in DESCRIPTIVE or _holds_numbers(table, at)
+    ]
+    if not columns:
+        raise table.header_fault("there is no column of numbers")
+    rows, clips, numbers = [], [], array("f")
+    commas, pick = _Commas(), itemgetter(*columns, table.clip)
     for row, cells in table.rows(progress):
-        texts = [cells[at] for at in columns]
+        *texts, clip = pick(cells)
         try:
             values = list(map(float, texts))
             commas.points = commas.points or "." in "".join(texts)
         except ValueError:
-            values = [commas.read(table, row, cells[at], table.headings[at]) for at in columns]
+            values = commas.read(table, row, texts, columns)
         rows.append(row)
-        clips.append(cells[table.clip])
-        numbers.extend(values)
+        clips.append(clip)
+        numbers.fromlist(values)
     if commas.first and (commas.points or (commas.doubtful and table.delimiter != ";")):
         row, cell = commas.first
         table.faults.add(row, f"the comma in {quoted(cell)} may separate thousands", "Write all numbers like 1234.5.")
         table.faults.check()
-    matrix = np.frombuffer(numbers).reshape(len(rows), len(columns))
+    matrix = np.frombuffer(numbers, np.float32).reshape(len(rows), len(columns))
     return Vectors(rows, clips, [table.headings[at] for at in columns], matrix)
 
 
+def _holds_numbers(table: Table, column: int) -> bool:
+    cells = table.sample(column)
+    return 2 * sum(parse_number(cell) is not None for cell in cells) > len(cells)
+
+
 class _Commas:
-    """Watches a table's numbers. A comma is a decimal comma only if no number has a point, and not all look like 1,234."""
+    """A comma is a decimal comma only if no number of the table has a point, and not all look like 1,234."""
 
     def __init__(self) -> None:
         self.first: tuple[int, str] | None = None
         self.points = False
         self.doubtful = True
 
-    def read(self, table: Table, row: int, cell: str, heading: str) -> float:
-        if (number := parse_number(cell)) is None:
-            table.faults.add(row, f"{quoted(cell)} under {quoted(heading)} is not a number")
-        elif "," in cell:
-            self.first = self.first or (row, cell)
-            self.doubtful = self.doubtful and bool(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell.strip()))
-        elif "." in cell:
-            self.points = True
-        return number or 0.0
+    def read(self, table: Table, row: int, cells: list[str], columns: list[int]) -> list[float]:
+        """A row that is not all plain numbers."""
+        self.points = self.points or "." in "".join(cells)
+        if self.doubtful and (with_comma := [cell for cell in cells if "," in cell]):
+            self.first = self.first or (row, with_comma[0])
+            self.doubtful = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell.strip()) for cell in with_comma)
+        with suppress(ValueError):
+            return [float(cell.replace(",", ".")) for cell in cells]
+        numbers = [parse_number(cell) for cell in cells]
+        for cell, at, number in zip(cells, columns, numbers, strict=True):
+            if number is None:
+                table.faults.add(row, f"{quoted(cell)} under {quoted(table.headings[at])} is not a number")
+        return [number or 0.0 for number in numbers]
 
 
 def _from_parquet(path: Path, table: Any) -> Vectors:
@@ -157,8 +179,11 @@ def _from_parquet(path: Path, table: Any) -> Vectors:
             if (odd := np.flatnonzero(lengths != lengths[:1])).size:
                 raise InputError(f"{shown(path)}, row {odd[0] + 1}: the list {quoted(name)} has another length.")
             arrays[name] = pc.list_flatten(column).to_numpy().reshape(len(lengths), lengths.max(initial=0))
-        else:
+        elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
             arrays[name] = column.to_numpy()
+        else:
+            texts = pa.types.is_dictionary(column.type) or pa.types.is_string(column.type)
+            arrays[name] = np.array(column.to_pylist() if texts else [None] * len(column), object)
     return _from_arrays(path, arrays)
 
 
@@ -167,14 +192,15 @@ def _from_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> Vectors:
     naming = [by_heading[heading] for heading in (*HEADINGS["clip_id"], "clipids", "ids") if heading in by_heading]
     if not naming or arrays[naming[0]].ndim != 1:
         raise InputError(f"{shown(path)} has no list 'clip_id' among {quoted(', '.join(arrays))}.")
-    ids = arrays[naming[0]].tolist()
-    clips = [
-        "" if name is None else shown(name.decode(errors="replace") if isinstance(name, bytes) else name)
-        for name in ids
-    ]
+    if (
+        max(values.size for values in arrays.values()) > limits.TABLE_CELLS
+        or len(arrays[naming[0]]) > limits.TABLE_ROWS
+    ):
+        raise InputError(f"{shown(path)} has more than {limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells.")
+    clips = [cell_text(name).encode(errors="replace").decode() for name in arrays[naming[0]].tolist()]
     blocks, columns = [np.empty((len(clips), 0), np.float32)], []
     for name, values in arrays.items():
-        if name in naming:
+        if name in naming or (folded(name) in DESCRIPTIVE and values.dtype.kind not in "fiub"):
             continue
         if values.dtype.kind not in "fiub" or values.ndim not in (1, 2) or len(values) != len(clips):
             raise InputError(

@@ -9,37 +9,12 @@ from earmark.server.errors import InputError
 from earmark.server.library.sheets import shown
 
 SUFFIXES = frozenset(
-    [
-        ".aac",
-        ".ac3",
-        ".aif",
-        ".aifc",
-        ".aiff",
-        ".amr",
-        ".ape",
-        ".au",
-        ".caf",
-        ".dsf",
-        ".flac",
-        ".m4a",
-        ".m4b",
-        ".mka",
-        ".mp2",
-        ".mp3",
-        ".mp4",
-        ".mpc",
-        ".oga",
-        ".ogg",
-        ".opus",
-        ".spx",
-        ".tta",
-        ".w64",
-        ".wav",
-        ".wave",
-        ".webm",
-        ".wma",
-        ".wv",
-    ]
+    f".{suffix}"
+    for group in (
+        ("mp3", "mp2", "aac", "m4a", "m4b", "mp4", "wma", "ogg", "oga", "opus", "spx", "mpc", "ac3", "amr"),
+        ("flac", "ape", "tta", "wv", "wav", "wave", "w64", "aif", "aifc", "aiff", "au", "caf", "dsf", "mka", "webm"),
+    )
+    for suffix in group
 )
 
 

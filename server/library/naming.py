@@ -1,12 +1,17 @@
 """Which clips a table's cell means: it may give a clip's id, or the name of its file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
 from unicodedata import normalize
 
-from earmark.server.library.table import FAULTS_SHOWN, Faults, quoted
+import numpy as np
+
+from earmark.engine.arrays import Indices
+from earmark.server.errors import InputError
+from earmark.server.library.table import Faults, quoted
 from earmark.server.store import Campaign, clips
 from earmark.server.store.clips import Clip, Description
 from earmark.server.store.pacing import alone, write_in_turns
@@ -14,6 +19,7 @@ from earmark.server.store.pacing import alone, write_in_turns
 Unknown = Literal["refuse", "skip", "add"]
 
 COLLECTION_LOCK = "import-collection"
+SKIPS_LISTED = 100
 
 _ADVICE = "Import the audio or the clips first, or choose --unknown skip or --unknown add."
 
@@ -59,33 +65,37 @@ class ClipNames:
         self._campaign, self._faults, self._unknown = campaign, faults, unknown
         with campaign.db.read() as connection:
             self._ids = clips.ids_by_name(connection)
-        self._found: dict[str, tuple[int, ...]] = {}
         self._new: dict[str, int] = {}
-        self.skipped: list[dict[str, object]] = []
-        self.skipped_rows = 0
+        self._skipped: list[dict[str, object]] = []
 
     def find(self, row: int, cell: str) -> tuple[int, ...]:
         """A file's name stands for all of its clips. Empty if the row is at fault or skipped."""
-        if (found := self._found.get(cell)) is None:
-            found = self._resolve(row, self._faults.name(row, cell, "clip_id"))
-            if found:
-                self._found[cell] = found
-        return found
+        if (clip := self._ids.get(cell)) and cell[0] != "'":
+            return (clip,)
+        return self._resolve(row, self._faults.name(row, cell, "clip_id"))
 
-    def add_new(self) -> dict[int, int]:
-        """Add the unknown clips, and return the row id for each stand-in."""
+    def check(self, any_found: bool) -> None:
+        """Raise `InputError` for the table's faults, or if every row was skipped."""
+        self._faults.check()
+        if self._skipped and not any_found:
+            raise InputError(f"{self._faults.file} names no clip that is here. Import the audio or the clips first.")
+
+    def add_new(self, found: Indices) -> Indices:
+        """Add the unknown clips, and return what `find` gave with row ids in place of the stand-ins."""
         if not self._new:
-            return {}
+            return found
         database = self._campaign.db
         with alone(self._campaign, COLLECTION_LOCK):
             with database.read() as connection:
-                present = clips.ids_by_name(connection, self._new)
+                present = clips.ids_by_name(connection)
             write_in_turns(database, [Description(name) for name in self._new if name not in present], clips.add)
         with database.read() as connection:
-            return {self._new[name]: clip for name, clip in clips.ids_by_name(connection, self._new).items()}
+            present = clips.ids_by_name(connection)
+        ids = np.array([present[name] for name in self._new], np.intp)
+        return np.where(found < 0, ids[np.maximum(-1 - found, 0)], found)
 
-    def summary(self) -> dict[str, object]:
-        return {"new_clips": len(self._new), "skipped": self.skipped, "skipped_rows": self.skipped_rows}
+    def summary(self, skipped_rows: int) -> dict[str, object]:
+        return {"new_clips": len(self._new), "skipped": self._skipped, "skipped_rows": skipped_rows}
 
     def _resolve(self, row: int, name: str) -> tuple[int, ...]:
         if not name:
@@ -99,14 +109,12 @@ class ClipNames:
             return ()
         if self._unknown == "add":
             return (self._new.setdefault(name, -1 - len(self._new)),)
-        if len(alike := self._loose.get(_loosely(name), [])) == 1:
+        if len(alike := self._loose.get(_loosely(name), [])) == 1 and not re.match(r"0\d+$", name):
             return (alike[0],)
         if self._unknown == "refuse":
             self._faults.add(row, f"no clip is called {quoted(name)}", _ADVICE)
-            return ()
-        self.skipped_rows += 1
-        if len(self.skipped) < 10 * FAULTS_SHOWN:
-            self.skipped.append({"file": self._faults.file, "row": row, "reason": f"no clip is called {quoted(name)}"})
+        elif len(self._skipped) < SKIPS_LISTED:
+            self._skipped.append({"file": self._faults.file, "row": row, "reason": f"no clip is called {quoted(name)}"})
         return ()
 
     @cached_property

@@ -8,11 +8,13 @@ from earmark.server.library import limits
 
 ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "1,0", "+1", "x", "wahr", "vrai", "verdadero"), YES),
+    **dict.fromkeys(("ja", "oui", "si", "sí"), YES),
+    **dict.fromkeys(("nein", "non"), NO),
     **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "0,0", "-1", "falsch", "faux", "falso"), NO),
     **dict.fromkeys(("unsure", "not sure", "unknown", "?"), UNSURE),
 }
 
-_MINUS = str.maketrans("\u2212\u2013", "--", " \u00a0\u202f")
+_MINUS = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.", " \u00a0\u202f")
 
 
 def parse_answer(cell: str) -> int | None:

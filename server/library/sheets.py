@@ -4,19 +4,24 @@ The kind is told from the first bytes, never from the name. Nothing is unpacked 
 """
 
 import csv
-import datetime
 import gzip
 import io
+import json
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.server.errors import InputError
-from earmark.server.library import limits
+from earmark.server.library import limits, workbook
 
 ZIP, PARQUET, GZIP, OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+
+_USUAL = ["utf-8", "windows-1252"]
 
 Rows = Iterator[list[str]]
 
@@ -26,7 +31,7 @@ class Sheet(NamedTuple):
 
     rows: Callable[[], Rows]
     length: int  # about how many rows
-    delimiter: str = ""
+    delimiter: str = ""  # empty where the file has cells of its own
 
 
 def shown(path: Path | str) -> str:
@@ -35,22 +40,20 @@ def shown(path: Path | str) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzipped."""
     try:
-        if not path.exists() or path.is_dir():
-            raise InputError(
-                f"{shown(path)} is a folder, not a table." if path.exists() else f"{shown(path)}: no such file."
-            )
         _check_size(path, path.stat().st_size, limits.TABLE_BYTES)
         with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
-            data = io.BytesIO()
-            while block := stream.read(1 << 22):
-                _check_size(path, data.tell() + data.write(block), limits.TABLE_BYTES)
+            data = file.read() if path.is_file() else b"".join(_blocks(path, file))  # a pipe tells no size
+        if not data.startswith(GZIP):
+            return data
+        # Measured before it is kept, so that a small file that swells is refused without taking the memory.
+        size = sum(map(len, _blocks(path, gzip.GzipFile(fileobj=io.BytesIO(data)))))
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(size)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{shown(path)}: the gzip file is damaged or cut short.") from error
     except OSError as error:
         raise InputError(f"{shown(path)}: {error.strerror}.") from error
-    return data.getvalue()
 
 
 def check_archive(path: Path, data: bytes, most: int) -> list[str]:
@@ -76,39 +79,65 @@ def _check_size(path: Path, size: int, most: int) -> None:
         raise InputError(f"{shown(path)} holds more than {most >> 20:,} MB, the limit for such a table. Split it.")
 
 
+def _blocks(path: Path, stream: io.BufferedIOBase) -> Iterator[bytes]:
+    size = 0
+    while block := stream.read(1 << 20):
+        size += len(block)
+        _check_size(path, size, limits.TABLE_BYTES)
+        yield block
+
+
 def _text(path: Path, data: bytes, encoding: str | None) -> list[Sheet]:
     from bs4.dammit import UnicodeDammit
 
-    # A byte order mark decides; then UTF-8; then what Excel writes in western Europe and the Americas.
-    decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
-    if "\0" in text:
-        raise InputError(f"{shown(path)} is not a table of text. If it is UTF-16, say so with --encoding utf-16-le.")
+    try:
+        # A byte order mark decides; then UTF-8; then what Excel writes in western Europe and the Americas.
+        text = data.decode(encoding) if encoding else UnicodeDammit(data, user_encodings=_USUAL).unicode_markup or ""
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{shown(path)} is not in the encoding {encoding}: {error}.") from error
+    plain = text.removeprefix("\ufeff").encode(errors="replace")
+    if (place := plain.find(b"\0")) >= 0:
+        raise InputError(
+            f"{shown(path)}, row {_lines(plain[: place + 1])}: a zero byte, so this is not a table of text. "
+            "If it is UTF-16, say so with --encoding utf-16-le."
+        )
+    _check_lines(path, plain)
+    length = _lines(plain)
+    return [Sheet(partial(_cells, plain, delimiter), length, delimiter) for delimiter in ",\t;|"]
+
+
+def _lines(plain: bytes) -> int:
+    return max(plain.count(b"\n"), plain.count(b"\r")) + (not plain.endswith((b"\n", b"\r")))
+
+
+def _check_lines(path: Path, plain: bytes) -> None:
+    """A line is split as a whole, so an endless one would take many times its size."""
+    start = 0
+    while (end := start + limits.LINE_BYTES + 1) <= len(plain):
+        if (last := max(plain.rfind(b"\n", start, end), plain.rfind(b"\r", start, end))) < 0:
+            row = _lines(plain[: start + 1])
+            raise InputError(f"{shown(path)}, row {row}: the line is longer than {limits.LINE_BYTES >> 20} MB.")
+        start = last + 1
+
+
+def _cells(plain: bytes, delimiter: str) -> Rows:
     # Lines are decoded as they are read: a StringIO would hold four bytes a character.
-    plain = text.encode(errors="replace")
-    length = plain.count(b"\n") + 1
-
-    def sheet(delimiter: str) -> Sheet:
-        def rows() -> Rows:
-            lines = io.TextIOWrapper(io.BytesIO(plain), "utf-8", newline="")
-            return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-
-        return Sheet(rows, length, delimiter)
-
-    return [sheet(delimiter) for delimiter in ",\t;|"]
+    lines = io.TextIOWrapper(io.BytesIO(plain), "utf-8", newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _workbook(path: Path, data: bytes) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     if data.startswith(ZIP):
         check_archive(path, data, limits.WORKBOOK_BYTES)
+    reader = [sys.executable, "-P", "-m", workbook.__name__]
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except CalamineError as error:
-        raise InputError(f"{shown(path)} is not a workbook that can be read: {error}") from error
-    return [Sheet(lambda grid=grid: ([_cell(value) for value in row] for row in grid), len(grid)) for grid in grids]  # type: ignore[misc]
+        read = subprocess.run(reader, input=data, capture_output=True, timeout=limits.WORKBOOK_SECONDS, check=True)
+    except subprocess.SubprocessError as error:
+        raise InputError(
+            f"{shown(path)} is not a workbook, or is damaged, has a password or spans too many cells. Save it as CSV."
+        ) from error
+    plains = [text.encode(errors="replace") for text in json.loads(read.stdout)]
+    return [Sheet(partial(_cells, plain, ","), _lines(plain)) for plain in plains]
 
 
 def _parquet(path: Path, data: bytes) -> Sheet:
@@ -118,17 +147,11 @@ def _parquet(path: Path, data: bytes) -> Sheet:
 
     def rows() -> Rows:
         yield table.column_names
-        for batch in table.to_batches(10_000):
-            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                yield [_cell(value) for value in row]
+        for batch in table.to_batches(1000):
+            try:
+                columns = [[*map(workbook.cell_text, column.to_pylist())] for column in batch.columns]
+            except (ValueError, OverflowError) as error:
+                raise InputError(f"{shown(path)}: a value cannot be read ({error}).") from error
+            yield from map(list, zip(*columns, strict=True))
 
     return Sheet(rows, table.num_rows + 1)
-
-
-def _cell(value: object) -> str:
-    """A typed cell as a spreadsheet shows it: the id 7 is stored as 7.0."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    return "" if value is None else str(value).replace("\0", "")

@@ -12,7 +12,7 @@ import numpy as np
 
 from earmark.game.evidence import YES
 from earmark.server.library import limits
-from earmark.server.library.analysis import Analysis
+from earmark.server.library.analysis import Analysis, one_line
 from earmark.server.library.clips import Listed
 from earmark.server.library.folders import Found
 from earmark.server.library.naming import FileIndex, one_file
@@ -132,7 +132,7 @@ class Shelf:
             given = [clip.description for clip in awaiting[:count] if clip.description.name not in self._placed]
         if len(given) >= count:
             return given
-        first = given[0] if given else Description(" ".join(Path(file.label).stem.split())[:200] or digest[:8])
+        first = given[0] if given else Description(one_line(Path(file.label).stem)[:200].strip() or digest[:8])
         for stem in (first.name, f"{first.name}-{digest[:8]}", digest):
             names = [stem] if count == 1 else [f"{stem}-{number}" for number in range(1, count + 1)]
             if all(map(self._is_free, names)):

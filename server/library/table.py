@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from earmark.server.errors import InputError
 from earmark.server.library import limits
@@ -19,6 +20,7 @@ from earmark.server.spreadsheets import unguarded
 
 LINES_ABOVE_HEADER = 30
 FAULTS_SHOWN = 10
+MOST_FAULTS = 1000  # then the rest of the file is not worth the wait
 
 # What each column may be called, best first, as `folded` leaves it.
 PATH_HEADINGS = ("path", "mp3path", "filepath", "filename", "file", "audiopath", "audiofile")
@@ -29,10 +31,17 @@ HEADINGS = {
     "album": ("album", "albumname", "albumtitle", "albumid"),
     "title": ("title", "tracktitle", "trackname"),
     "licence": ("licence", "license"),
-    "tag": ("tag", "tags", "tagname", "label", "labels", "genre"),
-    "answer": ("answer", "vote", "response", "label"),
+    "tag": ("tag", "tags", "tagname", "label", "labels", "genre", "genres"),
+    "answer": ("answer", "vote", "response", "label", "value"),
     "player": ("player", "playerid", "worker", "workerid", "annotator", "rater", "participant", "user", "userid"),
 }
+# Columns that a wide table may carry beside its tags or features.
+DESCRIPTIVE = (
+    *("artist", "artistid", "album", "albumid", "title", "licence", "license", "year", "duration", "url", "split"),
+    *("genre", "label", "note", "notes", "comment", "comments", "remark", "remarks", "description"),
+)
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def folded(heading: str) -> str:
@@ -41,6 +50,11 @@ def folded(heading: str) -> str:
 
 def cleaned(cell: str) -> str:
     return unguarded(cell.strip())
+
+
+def tidied(text: str) -> str:
+    """One spelling for what looks the same: plain single spaces, and accents composed."""
+    return normalize("NFC", " ".join(text.split()))
 
 
 def quoted(cell: str) -> str:
@@ -52,31 +66,31 @@ class Faults:
 
     def __init__(self, path: Path) -> None:
         self.file = shown(path)
-        self._first: list[tuple[int, str]] = []
-        self._count = 0
-        self._advice: dict[str, None] = {}
+        self._found: list[tuple[int, str, str]] = []
 
     def add(self, row: int, cause: str, advice: str = "") -> None:
-        self._count += 1
-        if len(self._first) < FAULTS_SHOWN:
-            self._first.append((row, cause))
-            self._advice[advice] = None
+        self._found.append((row, cause, advice))
+        if len(self._found) >= MOST_FAULTS:
+            self.check()
 
     def check(self) -> None:
         """Raise `InputError` if there was any."""
-        if self._count:
-            lines = [f"{self.file}, row {row}: {cause}." for row, cause in self._first]
-            if self._count > len(lines):
-                lines.append(f"There are {self._count - len(lines):,} more faults.")
-            raise InputError("\n".join([*lines, " ".join([*filter(None, self._advice), "Nothing was imported."])]))
+        if first := sorted(self._found)[:FAULTS_SHOWN]:
+            lines = [f"{self.file}, row {row}: {cause}." for row, cause, _ in first]
+            if more := len(self._found) - len(first):
+                lines.append(f"Further faults: at least {more:,}.")
+            advice = dict.fromkeys(advice for _, _, advice in first if advice)
+            raise InputError("\n".join([*lines, " ".join([*advice, "Nothing was imported."])]))
 
     def name(self, row: int, cell: str, what: str) -> str:
-        """A cell that names something, so is neither empty nor huge."""
+        """A cell that names something, so is neither empty nor huge, and can be shown on one line."""
         text = cleaned(cell)
         if not text:
             self.add(row, f"the {what} is empty")
         elif len(text) > limits.NAME_CHARACTERS:
             self.add(row, f"the {what} {quoted(text)} is longer than {limits.NAME_CHARACTERS} characters")
+        elif not text.isprintable() and _CONTROL.search(text):
+            self.add(row, f"the {what} {quoted(text)} holds a control character")
         return text
 
 
@@ -87,15 +101,19 @@ class Table:
         self.faults = Faults(path)
         self.file = self.faults.file
         sheets = sheets_in(path, read_bytes(path) if data is None else data, encoding)
-        self._sheet, self._header_row, headings = self._find_header(sheets)
+        self._sheet, self.header_row, headings = self._find_header(sheets)
         while not headings[-1].strip():
             headings.pop()
         self.headings = [cleaned(heading) for heading in headings]
         self._folded = [folded(heading) for heading in self.headings]
-        if len(headings) > limits.TABLE_COLUMNS or self._sheet.length > limits.TABLE_ROWS:
-            raise InputError(
-                f"{self.file} has more than {limits.TABLE_COLUMNS:,} columns or {limits.TABLE_ROWS:,} rows. Split it."
-            )
+        rows = self._sheet.length - self.header_row
+        for size, most, what in (
+            (len(headings), limits.TABLE_COLUMNS, "columns"),
+            (rows, limits.TABLE_ROWS, "rows"),
+            (rows * len(headings), limits.TABLE_CELLS, "cells"),
+        ):
+            if size > most:
+                raise InputError(f"{self.file} has more than {most:,} {what}. Split it.")
         self.clip = self.require("clip_id")
 
     @property
@@ -129,17 +147,19 @@ class Table:
         return places
 
     def header_fault(self, cause: str) -> InputError:
-        return InputError(f"{self.file}, row {self._header_row}: {cause}. Nothing was imported.")
+        return InputError(f"{self.file}, row {self.header_row}: {cause}. Nothing was imported.")
 
     def rows(self, progress: Progress = unwatched) -> Iterator[tuple[int, list[str]]]:
         """Each row's number and cells, as many as there are headings. The last step checks `faults`."""
-        width, clip, number, found = len(self.headings), self.clip, self._header_row, False
+        width, clip, number, found = len(self.headings), self.clip, self.header_row, False
         clip_heading = self.headings[clip]
         try:
-            for number, cells in enumerate(islice(self._sheet.rows(), self._header_row, None), self._header_row + 1):
+            for number, cells in enumerate(islice(self._sheet.rows(), self.header_row, None), self.header_row + 1):
                 if not number % 8192:
                     progress(number, max(number, self._sheet.length))
                 if len(cells) != width:
+                    if not cells or cells == ["```"]:  # the fence around a table that was copied from a chat
+                        continue
                     if "".join(cells[width:]).strip():
                         self.faults.add(number, f"{len(cells)} cells under {width} headings", _QUOTE_ADVICE)
                         continue
@@ -157,13 +177,21 @@ class Table:
         if not found:
             raise InputError(f"{self.file} has a header but no rows.")
 
+    def sample(self, column: int) -> set[str]:
+        """The different cells near the top of a column, to tell what it holds."""
+        top: set[str] = set()
+        with suppress(csv.Error):
+            for cells in islice(self._sheet.rows(), self.header_row, self.header_row + 1000):
+                top.update(cell.strip() for cell in cells[column : column + 1])
+        return top - {"", self.headings[column]}
+
     def _find_header(self, sheets: list[Sheet]) -> tuple[Sheet, int, list[str]]:
         """The first row that names a clip column, under the delimiter that gives it the most cells."""
         found = []
         for sheet in sheets:
             with suppress(csv.Error):
                 for number, cells in enumerate(islice(sheet.rows(), LINES_ABOVE_HEADER), 1):
-                    if any(folded(cell) in HEADINGS["clip_id"] for cell in cells[: limits.TABLE_COLUMNS]):
+                    if any(folded(cell) in HEADINGS["clip_id"] for cell in cells[: limits.TABLE_COLUMNS + 1]):
                         found.append((sheet, number, cells))
                         if sum(map(bool, cells)) > 1:  # a lone word may be a title
                             break

@@ -3,19 +3,22 @@
 A 0 or an empty cell in a wide table is not stored: it says only that nobody gave the tag. No is said outright.
 """
 
+import re
+from array import array
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from earmark.game.evidence import NO, UNSURE, YES
+from earmark.server.library import limits
+from earmark.server.library.columns import read_columns
 from earmark.server.library.naming import ClipNames, Unknown
 from earmark.server.library.numbers import parse_answer, parse_count
-from earmark.server.library.table import Table, folded, quoted
-from earmark.server.library.words import Names, Said, store_words
+from earmark.server.library.table import DESCRIPTIVE, Table, folded, quoted
+from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, imported
-
-# Columns that describe the clip and would otherwise be taken for tags.
-_DESCRIPTIVE = ("artist", "album", "title", "licence", "license", "split")
 
 
 def import_tags(
@@ -27,60 +30,78 @@ def import_tags(
     encoding: str | None = None,
 ) -> dict[str, Any]:
     table = Table(path, encoding)
+    if (player := table.find("player")) is not None and not _holds_marks(table, player, ("player",)):
+        raise table.header_fault("these are single players' answers; use `earmark import votes`")
     names, vocabulary = ClipNames(campaign, table.faults, unknown), Names(table.faults, "tag")
     tag = table.find("tag")
-    # A wide table may well have a tag called "label" or "genre"; its cells then give it away.
-    if tag is not None and (folded(table.headings[tag]) == "tag" or not _holds_only_marks(table, tag)):
-        said = _read_long(table, tag, names, vocabulary, progress)
+    if tag is None or _holds_marks(table, tag, ("tag",)):
+        said, skipped = _read_wide(table, names, vocabulary, progress)
     else:
-        said = _read_wide(table, names, vocabulary, progress)
-    added = store_words(campaign, said, imported.TRUSTED, names, list(vocabulary.numbers), (), progress)
-    clips = len({clip for clip, _, _ in said})
-    return {
-        "added": added,
-        "present": len(said) - added,
-        "clips": clips,
-        "tags": len(vocabulary.numbers),
-    } | names.summary()
+        said, skipped = _read_long(table, tag, names, vocabulary, progress)
+    return store_words(campaign, said, imported.TRUSTED, names, vocabulary, None, progress) | names.summary(skipped)
 
 
-def _holds_only_marks(table: Table, column: int) -> bool:
-    return len(table.headings) > 2 and all(cells[column].strip() in ("", "0", "1") for _, cells in table.rows())
+def _holds_marks(table: Table, column: int, never: tuple[str, ...] = ()) -> bool:
+    """A wide table may well have a tag called "label" or "title"; its cells then give it away."""
+    wide = len(table.headings) > 2 and folded(table.headings[column]) not in never
+    return wide and bool(cells := table.sample(column)) and cells <= {"0", "1"}
 
 
-def _read_long(table: Table, tag: int, names: ClipNames, vocabulary: Names, progress: Progress) -> Said:
-    if table.find("probability") is not None and table.find("origin") is not None and table.find("player") is None:
+def _read_long(table: Table, tag: int, names: ClipNames, vocabulary: Names, progress: Progress) -> tuple[Said, int]:
+    """The labels, and how many rows were skipped."""
+    if table.find("probability") is not None and table.find("origin") is not None:
         raise table.header_fault("these are a machine's suggestions, which must not pass as people's labels")
-    if table.find("player") is not None:
-        raise table.header_fault("these are single players' answers; use `earmark import votes`")
-    count, answer = table.find("count"), table.find("answer", besides=[tag])
-    said: Said = {}
-    for row, cells in table.rows(progress):
-        given = YES if answer is None else parse_answer(cells[answer])
-        times = 1 if count is None or not cells[count].strip() else parse_count(cells[count])
-        if given is None:
-            table.faults.add(row, f"the answer {quoted(cells[answer or 0])} is not yes or no")
-        elif times is None:
-            table.faults.add(row, f"the count {quoted(cells[count or 0])} is not a plain whole number")
-        else:
-            number = vocabulary.number(row, cells[tag])
-            for clip in names.find(row, cells[table.clip]):
-                if times and given != UNSURE:
-                    before, most = said.get((clip, number, None), (given, 0))
-                    if before != given:
-                        table.faults.add(row, f"an earlier row gives the opposite answer on {quoted(cells[tag])}")
-                    said[clip, number, None] = (given, max(most, times))
-    return said
+    places = [table.clip, tag, table.find("count")]
+    places.append(answer_column(table, places))
+    clip_cells, tag_cells, count_cells, answer_cells = read_columns(table, places, progress)
+    listed = folded(table.headings[tag]).endswith("s")
+
+    def tags_in(row: int, cell: str) -> list[int]:
+        return [vocabulary.number(row, part) for part in (_items(cell) if listed else [cell])]
+
+    def count_in(row: int, cell: str) -> int:
+        if (count := parse_count(cell.strip() or "1")) is None:
+            table.faults.add(row, f"the count {quoted(cell)} is not a plain whole number")
+        return count or 0
+
+    times = count_cells.read(count_in)
+    answers = np.full_like(times, YES) if places[-1] is None else read_answers(answer_cells, table.faults)
+    rows, clips = clip_cells.spread(names.find, np.arange(len(times)))
+    skipped = len(times) - len(np.unique(rows))
+    again, tags = tag_cells.spread(tags_in, rows)
+    names.check(len(rows) > 0)
+    rows, clips = rows[again], clips[again]
+    # A count of 0 says no more than a wide table's 0 does, but a no stands whatever its count.
+    spoken = (answers[rows] == NO) | ((answers[rows] != UNSURE) & (times[rows] > 0))
+    rows, clips, tags = rows[spoken], clips[spoken], tags[spoken]
+    order, ends = in_runs(clips, tags)
+    rows, starts = rows[order], np.concatenate([[0], ends + 1])[:-1]
+    for at in rows[answers[rows] != np.repeat(answers[rows[starts]], ends + 1 - starts)].tolist():
+        cell = tag_cells.cells[tag_cells.codes[at]]
+        table.faults.add(int(tag_cells.rows[at]), f"an earlier row gives the opposite answer on {quoted(cell)}")
+    table.faults.check()
+    most = np.maximum.reduceat(times[rows], starts).clip(1)
+    return Said(clips[order[ends]], tags[order[ends]], np.zeros_like(ends), answers[rows[ends]], most), skipped
 
 
-def _read_wide(table: Table, names: ClipNames, vocabulary: Names, progress: Progress) -> Said:
-    columns = [at for at in table.value_columns() if folded(table.headings[at]) not in _DESCRIPTIVE]
-    if not columns:
+def _items(cell: str) -> list[str]:
+    """The tags of `rock; piano`, or of `['rock', 'piano']`, as pandas writes a list."""
+    parts = re.split(r"[;,|]", cell)
+    if cell.startswith("[") and cell.endswith("]"):
+        parts = [one or other for one, other in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)] or parts * (cell != "[]")
+    return [part for part in parts if part.strip()]
+
+
+def _read_wide(table: Table, names: ClipNames, vocabulary: Names, progress: Progress) -> tuple[Said, int]:
+    columns = [
+        at for at in table.value_columns() if folded(table.headings[at]) not in DESCRIPTIVE or _holds_marks(table, at)
+    ]
+    if not columns or ({folded(table.headings[at]) for at in columns} & {"count", "answer"} and len(columns) < 3):
         raise table.header_fault("there is neither a column 'tag' nor a column for each tag")
-    numbers = {at: vocabulary.number(1, table.headings[at]) for at in columns}
-    marks: dict[str, tuple[int, int] | None] = {"": (YES, 0), "1": (YES, 1), "-1": (NO, 1)}
-    said: Said = {}
-    rows_of: dict[int, int] = {}
+    numbers = {at: vocabulary.number(table.header_row, table.headings[at]) for at in columns}
+    marks: dict[str, tuple[int, int] | None] = {}
+    flat, skipped = array("q"), 0
+    firsts: dict[int, tuple[int, int]] = {}
     for row, cells in table.rows(progress):
         given = {}
         for at in [at for at in columns if cells[at] != "0"]:
@@ -89,14 +110,20 @@ def _read_wide(table: Table, names: ClipNames, vocabulary: Names, progress: Prog
                 table.faults.add(row, f"{quoted(cell)} under {quoted(table.headings[at])} is not 0, 1 or a count")
             elif mark[1]:
                 given[numbers[at]] = mark
-        for clip in names.find(row, cells[table.clip]):
-            first = rows_of.setdefault(clip, row)
-            if first != row and given != {n: said[clip, n, None] for n in numbers.values() if (clip, n, None) in said}:
-                cause = f"{quoted(cells[table.clip])} has other tags in row {first}"
+        found, content = names.find(row, cells[table.clip]), hash(tuple(given.items()))
+        skipped += not found
+        for clip in found:
+            if (first := firsts.get(clip)) is None:
+                firsts[clip] = row, content
+                for number, mark in given.items():
+                    flat.extend((clip, number, 0, *mark))
+            elif first[1] != content:
+                cause = f"{quoted(cells[table.clip])} has other tags in row {first[0]}"
                 table.faults.add(row, cause, "Give each clip one row, or import several people's answers as votes.")
-            for number, mark in given.items():
-                said[clip, number, None] = mark
-    return said
+        if len(flat) > 5 * limits.TABLE_ROWS:
+            raise table.header_fault(f"the table holds more than {limits.TABLE_ROWS:,} labels; split it")
+    names.check(bool(firsts))
+    return Said(*np.asarray(flat, np.intp).reshape(-1, 5).T), skipped
 
 
 def _mark(cell: str) -> tuple[int, int] | None:

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from earmark.game.evidence import NO, UNSURE, YES
+import numpy as np
+
+from earmark.game.evidence import YES
 from earmark.server.library import limits
+from earmark.server.library.columns import read_columns
 from earmark.server.library.naming import ClipNames, Unknown
-from earmark.server.library.numbers import parse_answer
 from earmark.server.library.table import Table, quoted
-from earmark.server.library.words import Names, Said, store_words
+from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, clips, imported
-
-_ONCE = {answer: (answer, 1) for answer in (YES, NO, UNSURE)}  # shared, as there may be millions of votes
 
 
 def import_votes(
@@ -25,36 +25,38 @@ def import_votes(
 ) -> dict[str, Any]:
     """By default, unknown clips are added to a campaign that holds bare ids only, and refused by any other."""
     table = Table(path, encoding)
-    player, tag = table.require("player"), table.require("tag")
-    answer = table.find("answer", besides=[tag])
+    places: list[int | None] = [table.clip, table.require("tag"), table.require("player")]
+    places.append(answer_column(table, places))
+    clip_cells, tag_cells, player_cells, answer_cells = read_columns(table, places, progress)
     if unknown is None:
         with campaign.db.read() as connection:
             unknown = "refuse" if clips.any_described(connection) else "add"
     names = ClipNames(campaign, table.faults, unknown)
     vocabulary, voters = Names(table.faults, "tag"), Names(table.faults, "player", limits.TABLE_ROWS)
-    said: Said = {}
-    for row, cells in table.rows(progress):
-        if (given := YES if answer is None else parse_answer(cells[answer])) is None:
-            table.faults.add(row, f"the answer {quoted(cells[answer or 0])} is not yes, no or unsure")
-            continue
-        found = names.find(row, cells[table.clip])
-        if len(found) > 1:
-            table.faults.add(row, f"{quoted(cells[table.clip])} has several clips", "Name the one that was heard.")
-        elif found:
-            said[found[0], vocabulary.number(row, cells[tag]), voters.number(row, cells[player])] = _ONCE[given]
-    choice = len(vocabulary.numbers) > 1 and _is_forced_choice(said)
-    source = imported.CHOICE if choice else imported.VOTES
-    added = store_words(campaign, said, source, names, list(vocabulary.numbers), list(voters.numbers), progress)
+
+    def one_clip(row: int, cell: str) -> int:
+        if len(found := names.find(row, cell)) > 1:
+            table.faults.add(row, f"{quoted(cell)} has several clips", "Name the one that was heard.")
+        return found[0] if found else 0
+
+    heard, tags, players = (
+        clip_cells.read(one_clip),
+        tag_cells.read(vocabulary.number),
+        player_cells.read(voters.number),
+    )
+    answers = np.full_like(heard, YES) if places[-1] is None else read_answers(answer_cells, table.faults)
+    names.check(bool(heard.any()))
+    order, ends = in_runs(heard, players, tags)
+    kept = order[ends]  # one person counts once, with their last answer
+    kept = kept[heard[kept] != 0]
+    only_yes = len(vocabulary.numbers) > 1 and bool((answers == YES).all())
+    choice = only_yes and len(in_runs(heard[kept], players[kept])[1]) == len(kept)
+    said = Said(heard[kept], tags[kept], players[kept], answers[kept], np.ones_like(kept))
+    source, skipped = imported.CHOICE if choice else imported.VOTES, int((heard == 0).sum())
     return {
-        "added": added,
-        "present": len(said) - added,
-        "clips": len({clip for clip, _, _ in said}),
-        "tags": len(vocabulary.numbers),
+        **store_words(campaign, said, source, names, vocabulary, voters, progress),
         "players": len(voters.numbers),
+        "repeated": len(heard) - skipped - len(kept),
         "forced_choice": choice,
-    } | names.summary()
-
-
-def _is_forced_choice(said: Said) -> bool:
-    only_yes = all(answer == YES for answer, _ in said.values())
-    return only_yes and len({(clip, player) for clip, _, player in said}) == len(said)
+        **names.summary(skipped),
+    }

@@ -34,7 +34,7 @@ class Clip(NamedTuple):
 
 def all_clips(connection: Connection) -> list[Clip]:
     query = select(clips.c.id, clips.c.track_id, *(clips.c[field] for field in Description._fields))
-    return [Clip(row[0], row[1], Description(*row[2:])) for row in connection.execute(query.order_by(clips.c.id))]
+    return [Clip(row[0], row[1], Description._make(row[2:])) for row in connection.execute(query.order_by(clips.c.id))]
 
 
 def ids_by_name(connection: Connection, names: Iterable[str] | None = None) -> dict[str, int]:

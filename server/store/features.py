@@ -31,7 +31,7 @@ def load(connection: Connection, kind: str) -> tuple[NDArray[np.int64], NDArray[
 def counts(connection: Connection) -> dict[str, int]:
     """How many clips have each kind."""
     query = select(features.c.kind, func.count()).group_by(features.c.kind)
-    return {kind: number for kind, number in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def save(connection: Connection, kind: str, vectors: Sequence[tuple[int, NDArray[np.float32]]]) -> None:

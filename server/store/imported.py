@@ -1,14 +1,16 @@
 """Evidence that came in a table: trusted labels, and the raw answers of a crowd."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
+from earmark.engine.arrays import Indices
 from earmark.server.store import revisions
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence
+from earmark.server.store.statements import whole_numbers
 
 TRUSTED = "imported"
 VOTES = "votes"
@@ -18,16 +20,28 @@ CHOICE = "choice"
 Word = tuple[int, int, int | None, int, int]
 
 
-def earlier_words(connection: Connection, sources: Sequence[str]) -> Iterator[Word]:
-    """Oldest first, so that the last word on a matter is the one that counts."""
-    columns = (evidence.c.clip_id, evidence.c.tag_id, evidence.c.player_id, evidence.c.answer, evidence.c.times)
-    query = select(*columns).where(evidence.c.source.in_(sources)).order_by(evidence.c.id)
-    for part in connection.execute(query, execution_options={"yield_per": 10_000}).partitions():
-        yield from map(tuple, part)  # type: ignore[arg-type]
+def earlier_words(connection: Connection, source: str) -> Indices:
+    """(6, rows), oldest first: a `Word`, with player 0 for nobody, and whether it has this very source.
+
+    Votes and choices come together, as a person's later one replaces the earlier of either kind.
+    """
+    column = evidence.c
+    word = (column.clip_id, column.tag_id, func.coalesce(column.player_id, 0), column.answer, column.times)
+    kin = [TRUSTED] if source == TRUSTED else [VOTES, CHOICE]
+    query = select(*word, case((column.source == source, 1), else_=0)).where(column.source.in_(kin))
+    return whole_numbers(connection, query.order_by(column.id))
 
 
-def append(connection: Connection, words: Sequence[Word], source: str) -> None:
-    constant = (source, time.time())
+def time_of_choice(connection: Connection, clip: int, tag: int, player: int) -> float | None:
+    column = evidence.c
+    matter = (column.clip_id == clip, column.tag_id == tag, column.player_id == player)
+    at: float | None = connection.scalar(select(func.max(column.at)).where(*matter, column.source == CHOICE))
+    return at
+
+
+def append(connection: Connection, words: Sequence[Word], source: str, at: float | None = None) -> None:
+    """The choices of one file must share `at`: that is how the consensus knows the options of a question."""
+    constant = (source, at or time.time())
     columns = ("clip_id", "tag_id", "player_id", "answer", "times", "source", "at")
     insert_many(connection, evidence, columns, [word + constant for word in words])
     revisions.bump(connection, "evidence")
@@ -36,7 +50,7 @@ def append(connection: Connection, words: Sequence[Word], source: str) -> None:
 def voters(connection: Connection) -> dict[str, int]:
     """The imported players' row ids, by the name that their table gave."""
     query = select(players.c.name, players.c.id).where(players.c.role == "imported", ~players.c.withdrawn)
-    return {name: player for name, player in connection.execute(query).all()}
+    return dict(connection.execute(query).all())
 
 
 def add_voters(connection: Connection, names: Sequence[str]) -> None:
