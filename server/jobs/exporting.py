@@ -8,21 +8,23 @@ from typing import Any
 
 import msgspec
 
+from earmark.server.export.formats import FORMATS
 from earmark.server.export.options import Options
 from earmark.server.export.writing import export
 from earmark.server.jobs.learning.catch_up import catch_up
-from earmark.server.progress import Progress, unwatched
+from earmark.server.progress import Progress
 from earmark.server.store import Campaign, archives
 
 COMPRESSED_ALREADY = (".mp3", ".parquet", ".npz")
 
 
 def run(campaign: Campaign, progress: Progress, *, options: dict[str, Any]) -> dict[str, Any]:
-    archive = archives.new_path(campaign)
-    catch_up(campaign, unwatched)
+    archive, chosen = archives.new_path(campaign), msgspec.convert(options, Options)
+    if FORMATS[chosen.format].uses_model:
+        catch_up(campaign)
     with tempfile.TemporaryDirectory(dir=archive.parent) as draft:
         folder, packed = Path(draft, "files"), Path(draft, "packed")
-        summary = export(campaign, folder, msgspec.convert(options, Options), progress)
+        summary = export(campaign, folder, chosen, progress)
         _pack(folder, packed)
         size = packed.stat().st_size
         packed.replace(archive)

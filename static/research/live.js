@@ -8,7 +8,7 @@ const sent = new Map(); // each part's markup as it came, before the reader open
 let newest = 0;
 
 export function keepFresh() {
-  for (const part of document.querySelectorAll("[data-live]")) sent.set(part.id, part.innerHTML);
+  for (const part of document.querySelectorAll("[data-live]")) sent.set(part.id, markup(part));
   localise(document);
   const poll = async () => {
     if (!document.hidden) await refresh();
@@ -35,12 +35,22 @@ export async function refresh() {
   byId("offline").hidden = !trouble;
 }
 
+/** Without the forms' tokens, which differ each time. */
+function markup(part) {
+  return part.innerHTML.replaceAll(/name="csrf_token" value="[^"]*"/g, "");
+}
+
+/** Rows must not move under someone who is copying text, listening, or about to press a row's button. */
+function inUse(part) {
+  const selection = getSelection();
+  if (!selection.isCollapsed && selection.containsNode(part, true)) return true;
+  return Boolean(part.querySelector("[data-play][aria-pressed=true], tr:hover form"));
+}
+
 function swap(fresh) {
   const part = byId(fresh.id);
-  if (!part || sent.get(part.id) === fresh.innerHTML) return;
-  const selection = getSelection();
-  if (!selection.isCollapsed && selection.containsNode(part, true)) return; // someone is copying an error
-  sent.set(part.id, fresh.innerHTML);
+  if (!part || sent.get(part.id) === markup(fresh) || inUse(part)) return;
+  sent.set(part.id, markup(fresh));
   for (const fold of part.querySelectorAll("details[id]")) {
     fresh.querySelector(`#${fold.id}`)?.toggleAttribute("open", fold.open);
   }

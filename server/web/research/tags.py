@@ -45,6 +45,7 @@ def names() -> dict[str, list[str]]:
 @blueprint.get(f"/<{ID}:tag>")
 def show(tag: int) -> str:
     label = forms.choice("label", ("yes", "unsure", "no"))
+    fresh_figures()
     with campaign().db.read() as connection:
         return render_template(
             "research/tag.html",

@@ -22,7 +22,9 @@ def client(campaign):
 
 
 def ask(client, **form):
-    return submit(client, "/research/export", **{"format": "csv", "sources": list(SOURCES), **form})
+    return submit(
+        client, "/research/export", **{"next": "/research/export", "format": "csv", "sources": list(SOURCES), **form}
+    )
 
 
 def export(client, campaign, **form):
