@@ -49,7 +49,10 @@ def command(folder: Path, learn: bool, as_json: bool, **chosen: Any) -> None:
             catch_up(campaign, progress)
     with progress_bar("Exporting", "steps") as progress:
         found = export(campaign, folder, options, progress)
-    counts = ", ".join(f"{name} {found[name]:,}" for name in ("clips", "tags", "labels", "suggestions", "votes"))
-    place = click.format_filename(folder)
-    lines = [f"Wrote {found['files']:,} files to {place}: {counts}.", "Next: complete DATASHEET.md before you publish."]
+    counts = [f"{name} {found[name]:,}" for name in ("clips", "tags", "labels", "suggestions", "votes") if found[name]]
+    lines = [
+        f"Wrote {found['files']:,} files to {click.format_filename(folder)}: {', '.join(counts)}.",
+        *found["notes"],
+        "Next: complete DATASHEET.md before you publish.",
+    ]
     report(found, "\n".join(lines), as_json)

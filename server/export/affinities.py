@@ -8,14 +8,15 @@ from earmark.engine.arrays import Floats, batches
 from earmark.server.errors import InputError
 from earmark.server.export.columns import cell, line
 from earmark.server.export.dataset import Dataset
-from earmark.server.export.tables import Contents
+from earmark.server.export.tables import write_clips
+from earmark.server.export.written import Written
 from earmark.server.store import tags
 
 DECIMALS = 6  # with fewer, the clips of a rare tag would tie
 _CELLS_AT_ONCE = 500_000
 
 
-def write(dataset: Dataset, folder: Path) -> Contents:
+def write(dataset: Dataset, folder: Path) -> Written:
     model = dataset.model
     if model is None:
         raise InputError("There is no model: it needs features. Use `earmark import audio` or `import features`.")
@@ -31,10 +32,11 @@ def write(dataset: Dataset, folder: Path) -> Contents:
         for part in batches(len(clips), max(1, _CELLS_AT_ONCE // len(kept))):
             rows = _as_text(model.affinities[np.ix_(kept, places[part])].T)
             file.writelines(b"%b%b\n" % pair for pair in zip(clips[part], rows, strict=True))
-    return {
-        "affinities.csv": "`clip_id`, and for each tag the model's probability from the clip's features. These are "
-        "the machine's guesses, not labels. A labelled clip's come from a model that was not trained on it."
-    }
+    about = (
+        "`clip_id`, and for each tag the model's probability from the clip's features. These are the machine's "
+        "guesses, not labels. A labelled clip's come from a model that was not trained on it."
+    )
+    return Written({"affinities.csv": about} | write_clips(dataset, folder), len(kept))
 
 
 def _as_text(probabilities: Floats) -> list[bytes]:

@@ -7,11 +7,16 @@ from pathlib import Path
 
 from earmark.server.errors import InputError
 from earmark.server.export.dataset import Dataset
+from earmark.server.export.formats import FORMATS
+from earmark.server.export.splits import SPLITS
+from earmark.server.export.written import Written
 from earmark.server.progress import Progress
 from earmark.server.store.snapshot import Clip
 
-# Windows reserves the first names, and `datasets` sorts files into splits by the words that follow.
-_PLAIN = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)(?!.*(?:train|test|val|dev))[a-z0-9][a-z0-9_-]{0,99}", re.I)
+_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # by Windows
+# `datasets` takes a file with such a word in its name for a split, and then drops all the others.
+_SPLIT_WORD = re.compile(r"(?<![a-z])(?:train|training|val|valid|validation|dev|test|testing|eval|evaluation)(?![a-z])")
 
 
 def stems(clips: Sequence[Clip]) -> list[str]:
@@ -19,24 +24,36 @@ def stems(clips: Sequence[Clip]) -> list[str]:
     taken: set[str] = set()
     names = []
     for clip in clips:
-        plain = clip.name.isascii() and _PLAIN.fullmatch(clip.name) and clip.name.lower() not in taken
+        lower = clip.name.lower()
+        plain = _PLAIN.fullmatch(clip.name) and not (
+            _RESERVED.fullmatch(lower) or _SPLIT_WORD.search(lower) or lower in taken
+        )
         names.append(clip.name if plain else f"clip.{clip.id}")
         taken.add(names[-1].lower())
     return names
 
 
 def audio_files(dataset: Dataset) -> dict[int, str]:
-    """By clip id: the file's path in the export. Empty unless audio was asked for."""
-    if not dataset.options.audio:
+    """By clip id: the file's path in the export. Empty unless audio was asked for, or is what the format is for."""
+    by_split = FORMATS[dataset.options.format].audio_by_split
+    if not (dataset.options.audio or by_split):
         return {}
-    named = zip(dataset.clips, stems(dataset.clips), strict=True)
-    return {clip.id: f"audio/{stem}.mp3" for clip, stem in named if clip.ready}
+    named = zip(dataset.clips, stems(dataset.clips), dataset.splits.tolist(), strict=True)
+    return {
+        clip.id: f"{SPLITS[split] if by_split else 'audio'}/{stem}.mp3" for clip, stem, split in named if clip.ready
+    }
 
 
-def copy_audio(dataset: Dataset, folder: Path, progress: Progress) -> None:
-    if not (files := audio_files(dataset)):
+def copy_audio(dataset: Dataset, folder: Path, progress: Progress) -> Written:
+    files = audio_files(dataset)
+    if not files and dataset.options.audio:
         raise InputError("No clip has audio to export. Import it with `earmark import audio`, or leave audio out.")
-    (folder / "audio").mkdir()
     for done, (clip, name) in enumerate(files.items()):
         progress(done, len(files))
+        (folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(dataset.campaign.audio_path(clip), folder / name)
+    if not files:
+        return Written({})
+    lacking = len(dataset.clips) - len(files)
+    about = "Each clip as players heard it: level-matched MP3 without metadata."
+    return Written({"*/*.mp3": about}, notes=(f"Clips that have no audio: {lacking:,}.",) if lacking else ())

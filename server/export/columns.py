@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from earmark.engine.arrays import batches
 from earmark.server.spreadsheets import guarded
 
-Kind = Literal["text", "integer", "number", "boolean"]
+Kind = Literal[
+    "text", "integer", "number", "boolean", "texts", "numbers"
+]  # the last two are lists, which CSV cannot hold
 
 ROWS_AT_ONCE = 50_000
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may split at any of the three delimiters

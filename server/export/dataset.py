@@ -8,10 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.engine.arrays import Indices, Mask
+from earmark.engine.audit import Precision, audit
 from earmark.engine.consensus import Source, Words, fit_consensus
+from earmark.engine.consensus.choices import questions_of
 from earmark.engine.consensus.testimony import Reals
+from earmark.engine.consensus.voices import Sizes
 from earmark.server.export.options import Options
 from earmark.server.export.splits import splits_of
 from earmark.server.store import Campaign, Connection, settings, snapshot, statements, tags, verdicts
@@ -64,8 +68,9 @@ class Dataset:
         self.clip_places = _places([clip.id for clip in self.clips], statements.clip_room(connection))
         self.in_force = statements.tags_in_force(connection)
 
-        words, circumstances, labels, counted = self._weigh()
-        self.words = words
+        words, circumstances, labels, counted, self.audit = self._weigh()
+        self.words, self.questions = words, _forced_choices(words, counted)
+        counted |= self.questions > 0
         by_players = np.flatnonzero(words.players >= 0)
         kept_votes = self.clip_places[words.clips[by_players]] >= 0
         kept_labels = (labels.sources > 0) & (self.clip_places[labels.clips] >= 0)
@@ -100,6 +105,11 @@ class Dataset:
         return snapshot.pseudonyms(self.connection)
 
     @cached_property
+    def imported_votes(self) -> Mask:
+        """By vote: whether it came in a table."""
+        return np.isin(self.words.sources[self.votes.rows], (Source.VOTES, Source.CHOICE))
+
+    @cached_property
     def labelled_tags(self) -> list[tags.Tag]:
         """The vocabulary of formats that hold yes labels alone. One person's stray word has no column there."""
         return [tag for tag in self.tags if tag.imported or self.clips_by_tag[tag.id]]
@@ -115,8 +125,8 @@ class Dataset:
         names = [self.tags[place].name for place in self.tag_places[self.labels.tags[chosen]].tolist()]
         return [names[span] for span in self.spans(self.labels.clips[chosen])]
 
-    def _weigh(self) -> tuple[Words, snapshot.Circumstances, Labels, Mask]:
-        """The words from the chosen sources, their circumstances, their consensus, and which of them it counted."""
+    def _weigh(self) -> tuple[Words, snapshot.Circumstances, Labels, Mask, Precision | None]:
+        """The words from the chosen sources, their circumstances, their labels, the voices among them, the audit."""
         words, listens = statements.Statements().load(self.connection)
         circumstances = snapshot.circumstances(self.connection)
         if sources := [Source[name.upper()] for name in self.options.sources]:
@@ -127,10 +137,10 @@ class Dataset:
         found = fit_consensus(
             words, listens if described else None, clips=len(self.clip_places), tags=len(self.in_force)
         )
-        counted = words.sources == Source.CHOICE
+        counted = np.zeros(len(words), bool)
         counted[found.voices.rows[(found.voices.weights > 0) & (found.voices.answers != 0)]] = True
         labels = Labels(found.clips, found.tags, found.labels, found.confidence, found.sources, found.yes, found.no)
-        return words, circumstances, labels, counted
+        return words, circumstances, labels, counted, audit(found, words).overall
 
     def _open_suggestions(self) -> Suggestions:
         clips, tags, probabilities, (origins,) = verdicts.stored_suggestions(self.connection)
@@ -146,6 +156,19 @@ class Dataset:
         imports = not self.options.audit_only and "imported" in (self.options.sources or ["imported"])
         every = tags.all_tags(self.connection)
         return [tag for tag in every if used[tag.id] or (imports and tag.imported and self.wanted_tags[tag.id])]
+
+
+def _forced_choices(words: Words, voiced: Mask) -> NDArray[np.int32]:
+    """By word: from 1, the forced choice that it is its player's last answer to on the clip; else 0."""
+    questions, rows = np.zeros(len(words), np.int32), np.flatnonzero(words.sources == Source.CHOICE)
+    if len(rows):
+        sizes = Sizes(*(int(column.max()) + 1 for column in (words.clips, words.tags, words.players)))
+        asked = (rows[question][::-1] for question in questions_of(words.take(rows), sizes))
+        # The consensus hears a question with one option, or with too many, as plain answers.
+        for number, own in enumerate((own for own in asked if not voiced[own].any()), 1):
+            lasts = np.unique(words.clips[own] * sizes.players + words.players[own], return_index=True)[1]
+            questions[own[lasts]] = number
+    return questions
 
 
 def _places(ids: list[int], room: int) -> Indices:

@@ -12,7 +12,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from earmark.server.errors import InputError
@@ -28,12 +30,32 @@ def checksum(path: Path) -> str:
 
 def files_in(folder: Path) -> list[str]:
     """Sorted relative paths."""
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
+    walked = ((Path(place).relative_to(folder), names) for place, _, names in os.walk(folder))
+    return sorted((place / name).as_posix() for place, names in walked for name in names)
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def seal(draft: Path, manifest: dict[str, Any]) -> None:
+    """Write the manifest, with a fingerprint of all other files, and the checksums."""
+    sums = {name: checksum(draft / name) for name in files_in(draft)}
+    write_json(draft / MANIFEST, manifest | {"fingerprint": _fingerprint(sums)})
+    (draft / CHECKSUMS).write_bytes(_listing(sums | {MANIFEST: checksum(draft / MANIFEST)}))
+
+
+def _listing(sums: dict[str, str]) -> bytes:
+    return "".join(f"{digest}  {name}\n" for name, digest in sorted(sums.items())).encode()
+
+
+def _fingerprint(sums: dict[str, str]) -> str:
+    return hashlib.sha256(_listing({name: digest for name, digest in sums.items() if name != MANIFEST})).hexdigest()
 
 
 @contextmanager
 def drafted(folder: Path, format: str) -> Iterator[Path]:
-    """An empty folder to write in. If all goes well, its files and their checksums end up in `folder`."""
+    """An empty folder to write in. If all goes well, its files end up in `folder`. The last step must be `seal`."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. An export needs a folder.")
     _earlier_export(folder, format)  # refuse before the work, not after it
@@ -44,8 +66,6 @@ def drafted(folder: Path, format: str) -> Iterator[Path]:
         with FileLock(draft / "lock"):
             (new := draft / "new").mkdir()
             yield new
-            sums = "".join(f"{checksum(new / name)}  {name}\n" for name in files_in(new))
-            (new / CHECKSUMS).write_bytes(sums.encode())
             if folder.exists():
                 _exchange(folder, new, _earlier_export(folder, format))
             else:
@@ -58,13 +78,16 @@ def drafted(folder: Path, format: str) -> Iterator[Path]:
 def _earlier_export(folder: Path, format: str) -> set[str]:
     """The entries of the folder that belong to one."""
     try:
-        earlier = json.loads((folder / MANIFEST).read_bytes())["earmark"]["format"]
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        earlier, fingerprint = manifest["options"]["format"], manifest["fingerprint"]
         lines = (folder / CHECKSUMS).read_text(encoding="utf-8").splitlines()
     except (OSError, ValueError, LookupError, TypeError):
         return set()
     if earlier != format:
         raise InputError(f"{folder} holds an export in the format {earlier}. Give each format a folder of its own.")
     sums = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+    if _fingerprint(sums) != fingerprint:
+        raise InputError(f"The export in {folder} was edited, and the edits would be lost. Choose another folder.")
     owned = {name.partition("/")[0] for name in sums} & {entry.name for entry in folder.iterdir()}
     for entry in sorted(owned):
         for name in [f"{entry}/{name}" for name in files_in(folder / entry)] if (folder / entry).is_dir() else [entry]:

@@ -15,24 +15,32 @@ from earmark.server.export.audio import audio_files
 from earmark.server.export.columns import Column, coded, flags, listed, numbers, write_csv
 from earmark.server.export.dataset import Dataset
 from earmark.server.export.splits import SPLITS
+from earmark.server.export.written import Written
 from earmark.server.store import snapshot, statements, tag_scores
 from earmark.server.store.model import ORIGINS
 
 VERDICTS = ("unsure", "yes", "no")  # by 0, 1 and -1
-Contents = dict[str, str]  # what each file holds, in Markdown
 
 
-def write(dataset: Dataset, folder: Path) -> Contents:
+def write(dataset: Dataset, folder: Path) -> Written:
     return write_tables(dataset, folder, "csv", write_csv)
 
 
-def write_tables(dataset: Dataset, folder: Path, suffix: str, save: Callable[[Path, list[Column]], None]) -> Contents:
+def write_tables(dataset: Dataset, folder: Path, suffix: str, save: Callable[[Path, list[Column]], None]) -> Written:
     contents = {}
     for name, (build, meaning) in TABLES.items():
         table = build(dataset)
         save(folder / f"{name}.{suffix}", table)
         contents[f"{name}.{suffix}"] = described(meaning, table)
-    return contents
+    return Written(
+        contents, len(dataset.tags), len(dataset.labels.clips), len(dataset.suggestions.clips), len(dataset.votes.rows)
+    )
+
+
+def write_clips(dataset: Dataset, folder: Path) -> dict[str, str]:
+    """For formats that have no place of their own for the clips and their splits."""
+    write_csv(folder / "clips.csv", table := clips(dataset))
+    return {"clips.csv": described(TABLES["clips"][1], table)}
 
 
 def described(meaning: str, table: list[Column]) -> str:
@@ -64,6 +72,11 @@ def clips(dataset: Dataset) -> list[Column]:
 def details_of(dataset: Dataset) -> list[dict[str, str]]:
     details: list[dict[str, str]] = json.loads("[" + ",".join(clip.details or "{}" for clip in dataset.clips) + "]")
     return details
+
+
+def durations(dataset: Dataset) -> list[float]:
+    """For formats that must have one: 0 where it is unknown."""
+    return [clip.seconds or 0.0 for clip in dataset.clips]
 
 
 def tags(dataset: Dataset) -> list[Column]:
@@ -112,8 +125,9 @@ def suggestions(dataset: Dataset) -> list[Column]:
 
 def votes(dataset: Dataset) -> list[Column]:
     words, (rows, counted, (records, texts)) = dataset.words, dataset.votes
-    imported = np.isin(words.sources[rows], (Source.VOTES, Source.CHOICE))
-    seconds, moments = np.unique(np.where(imported, -1, records["at"].astype(np.int64)), return_inverse=True)
+    seconds, moments = np.unique(
+        np.where(dataset.imported_votes, -1, records["at"].astype(np.int64)), return_inverse=True
+    )
     times = np.datetime_as_string(seconds.astype("datetime64[s]"), timezone="UTC").astype(object)
     times[seconds < 0] = ""
     return [

@@ -54,7 +54,7 @@ def all_clips(connection: Connection) -> list[Clip]:
 
 def pseudonyms(connection: Connection) -> dict[int, str]:
     query = select(players.c.id, players.c.pseudonym).where(players.c.id.not_in(_IGNORED))
-    return {player: pseudonym for player, pseudonym in connection.execute(query)}
+    return {row.id: row.pseudonym for row in connection.execute(query)}
 
 
 def circumstances(connection: Connection) -> Circumstances:
