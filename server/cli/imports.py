@@ -139,6 +139,8 @@ def votes(table: Path, as_json: bool, **options: Any) -> None:
         summary = import_votes(open_campaign(), table, progress, **options)
     kind = "a forced choice among the tags" if summary["forced_choice"] else "yes or no on each tag"
     lines = [_words_line(summary, "vote"), f"They come from {_many(summary['players'], 'player')}, as {kind}."]
+    if summary["uncounted"]:
+        lines.append(f"Left out {_many(summary['uncounted'], 'row')} marked as not counted.")
     if summary["repeated"]:
         lines.append(f"Left out {_many(summary['repeated'], 'row')} that the same player answered again further down.")
     _report(summary, [*lines, "Next: earmark learn"], as_json)

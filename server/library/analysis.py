@@ -1,6 +1,5 @@
 """Everything that an import learns from one audio file. It runs in a process of its own and touches no database."""
 
-import hashlib
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -38,11 +37,6 @@ class Analysis(NamedTuple):
     description: Description
     genres: list[str]
     clips: list[Heard]
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def analyse(order: Order) -> Analysis | str:

@@ -1,6 +1,8 @@
 """Finding the audio files in what the user pointed at."""
 
+import hashlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -8,13 +10,9 @@ from typing import NamedTuple
 from earmark.server.errors import InputError
 from earmark.server.library.sheets import shown
 
-SUFFIXES = frozenset(
-    f".{suffix}"
-    for group in (
-        ("mp3", "mp2", "aac", "m4a", "m4b", "mp4", "wma", "ogg", "oga", "opus", "spx", "mpc", "ac3", "amr"),
-        ("flac", "ape", "tta", "wv", "wav", "wave", "w64", "aif", "aifc", "aiff", "au", "caf", "dsf", "mka", "webm"),
-    )
-    for suffix in group
+AUDIO_NAME = re.compile(
+    r"\.(aac|ac3|aif[cf]?|amr|ape|au|caf|dsf|flac|m4[ab]|mka|mp[234c]|og[ag]|opus|spx|tta|w64|wave?|webm|wma|wv)\Z",
+    re.IGNORECASE,
 )
 
 
@@ -27,6 +25,11 @@ class Survey(NamedTuple):
     files: list[Found]
     unreadable: list[tuple[str, str]]  # (folder, reason)
     others: int  # files that are not audio by their names
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def survey(paths: Iterable[Path], *, leave_out: Path) -> Survey:
@@ -58,7 +61,7 @@ def survey(paths: Iterable[Path], *, leave_out: Path) -> Survey:
             inner[:] = sorted(name for name in inner if name != "__MACOSX" and not name.startswith(".Trash"))
             for name in sorted(names):
                 # "._" files hold macOS's notes on the file of the same name.
-                if name[name.rfind(".") :].lower() in SUFFIXES and not name.startswith("._"):
+                if AUDIO_NAME.search(name) and not name.startswith("._"):
                     take(here / name, (here / name).relative_to(given))
                 else:
                     others += 1

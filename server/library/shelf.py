@@ -3,6 +3,7 @@
 Use it only while holding the collection's lock, as it reads the campaign once.
 """
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -94,6 +95,8 @@ class Shelf:
         if not any(np.allclose(old, new.features.ness, 1e-3, 1e-5) for old in before for new in analysis.clips):
             return False
         tracks.relocate(connection, track._replace(digest=digest))
+        if own := self._of_track[track.id]:  # the tags only fill gaps, as a table may have given the rest
+            clips.describe(connection, [(clip.id, clip.description.over(analysis.description)) for clip in own])
         self._counts["present"] += 1
         return True
 
@@ -120,7 +123,7 @@ class Shelf:
         if self._genres and analysis.genres:
             genres = tags.ids_for(connection, analysis.genres, imported=True).values()
             words = [(row, genre, None, YES, 1) for row, _ in heard for genre in genres]
-            imported.append(connection, words, imported.TRUSTED)
+            imported.append(connection, words, imported.TRUSTED, time.time())
             self._counts["labels"] += len(words)
         self._placed.update(ids)
         self._counts.update(added=1, clips=len(heard))

@@ -47,6 +47,10 @@ def append(connection: Connection, words: Sequence[Word], source: str, at: float
     revisions.bump(connection, "evidence")
 
 
+def last_time(connection: Connection, source: str) -> float | None:
+    return connection.scalar(select(func.max(evidence.c.at)).where(evidence.c.source == source))
+
+
 def voters(connection: Connection) -> dict[str, int]:
     """The imported players' row ids, by the name that their table gave."""
     query = select(players.c.name, players.c.id).where(players.c.role == "imported", ~players.c.withdrawn)
