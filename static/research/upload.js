@@ -59,9 +59,9 @@ class Upload {
 
   choose(chosen) {
     if (this.button.disabled) return;
-    const suffixes = this.part("audio").accept.split(",");
+    const audioName = new RegExp(this.form.dataset.name, "i");
     const largest = Number(this.form.dataset.largest);
-    const isAudio = ({ file }) => !file.name.startsWith("._") && suffixes.some((end) => file.name.toLowerCase().endsWith(end));
+    const isAudio = ({ file }) => !file.name.startsWith("._") && audioName.test(file.name);
     const audio = chosen.filter(isAudio);
     const tooLarge = audio.filter(({ file }) => file.size > largest);
     this.forget();

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request
 
 from earmark.server.library import limits, uploads
-from earmark.server.library.folders import SUFFIXES
+from earmark.server.library.folders import AUDIO_NAME
 from earmark.server.store import clip_records, job_records, jobs
 from earmark.server.web.research import forms
 from earmark.server.web.visit import accepts, campaign
@@ -27,7 +27,7 @@ def index() -> str:
             "research/add.html",
             imports=jobs.recent(connection, 10, "import"),
             sizes=clip_records.sizes(connection),
-            suffixes=sorted(SUFFIXES),
+            audio_name=AUDIO_NAME.pattern.replace(r"\Z", "$"),  # as JavaScript writes it
             file_bytes=uploads.FILE_BYTES,
             piece_bytes=PIECE_BYTES,
             limits=limits,
