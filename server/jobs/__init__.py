@@ -41,6 +41,5 @@ KINDS: dict[str, Kind] = {
         3,
     ),
     "encode": Kind("earmark.server.library.playable:encode_clips", "audio", ("collection",)),
-    "encode": Kind("earmark.server.library.playable:encode_clips", "files", follows=("collection",), rest_seconds=1),
     # kinds
 }
