@@ -5,7 +5,8 @@ import pytest
 from earmark.engine.audio import decode_stereo
 from earmark.server.errors import InputError
 from earmark.server.library.audio import import_audio
-from earmark.server.library.playable import LOUDNESS, encode_clips, loudness
+from earmark.server.library.loudness import TARGET_LUFS, loudness
+from earmark.server.library.playable import RATE, encode_clips
 from earmark.server.store.counts import counts
 
 
@@ -23,7 +24,7 @@ def write_song(path, level, hertz, rate=44_100):
 
 def test_a_full_scale_sine_at_one_kilohertz_in_one_channel_is_minus_three_lufs():
     sine = np.sin(2 * np.pi * 997 * np.arange(100_000) / 44_100)
-    assert loudness(np.stack([sine, 0 * sine])) == pytest.approx(-3.01, abs=0.1)
+    assert loudness(np.stack([sine, 0 * sine]), RATE) == pytest.approx(-3.01, abs=0.1)
 
 
 def test_clips_are_alike_in_level_and_size_and_name_nothing(campaign, tmp_path):
@@ -31,7 +32,7 @@ def test_clips_are_alike_in_level_and_size_and_name_nothing(campaign, tmp_path):
     import_audio(campaign, songs, seconds=2)
     assert encode_clips(campaign) == {"encoded": 2}
     files = [campaign.audio_path(clip) for clip in (1, 2)]
-    assert [loudness(decode_stereo(file)) for file in files] == pytest.approx([LOUDNESS] * 2, abs=1)
+    assert [loudness(decode_stereo(file), RATE) for file in files] == pytest.approx([TARGET_LUFS] * 2, abs=1)
     assert files[0].stat().st_size == files[1].stat().st_size
     for file in files:
         with av.open(str(file)) as container:
