@@ -1,6 +1,7 @@
 """Tables that are stored as arrays: Parquet and NumPy's .npz. Nothing is unpickled."""
 
 import io
+import sys
 import zipfile
 import zlib
 from pathlib import Path
@@ -59,7 +60,13 @@ def _text_bytes(array: Any) -> int:
 def read_npz(path: Path, data: bytes) -> dict[str, NDArray[Any]]:
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            return {name: np.asarray(archive[name]) for name in archive.files}
+            arrays = {name: np.asarray(archive[name]) for name in archive.files}
+        for name, values in arrays.items():
+            # NumPy takes any four bytes for a character, and Python then holds a text that is not one.
+            codes = np.frombuffer(values.tobytes(), values.dtype.byteorder + "u4") if values.dtype.kind == "U" else [0]
+            if values.dtype.kind == "V" or np.max(codes, initial=0) > sys.maxunicode:
+                raise ValueError(f"{name!r} holds neither text nor numbers")
+        return arrays
     except (
         ValueError,
         OSError,

@@ -7,6 +7,7 @@ import csv
 import gzip
 import io
 import json
+import logging
 import subprocess
 import sys
 import zipfile
@@ -87,15 +88,24 @@ def _blocks(path: Path, stream: io.BufferedIOBase) -> Iterator[bytes]:
         yield block
 
 
-def _text(path: Path, data: bytes, encoding: str | None) -> list[Sheet]:
+def _decoded(path: Path, data: bytes, encoding: str | None) -> str:
     from bs4.dammit import UnicodeDammit
 
-    try:
-        # A byte order mark decides; then UTF-8; then what Excel writes in western Europe and the Americas.
-        text = data.decode(encoding) if encoding else UnicodeDammit(data, user_encodings=_USUAL).unicode_markup or ""
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{shown(path)} is not in the encoding {encoding}: {error}.") from error
-    plain = text.removeprefix("\ufeff").encode(errors="replace")
+    if encoding or not data:
+        try:
+            return data.decode(encoding or "utf-8")
+        except (UnicodeError, LookupError) as error:
+            raise InputError(f"{shown(path)} is not in the encoding {encoding}: {error}.") from error
+    logging.getLogger("bs4.dammit").disabled = True  # it would warn of what is refused below
+    # A byte order mark decides; then UTF-8; then what Excel writes in western Europe and the Americas.
+    read = UnicodeDammit(data, user_encodings=_USUAL)
+    if read.contains_replacement_characters or not str(read.original_encoding).startswith(("utf", *_USUAL)):
+        raise InputError(f"{shown(path)} is not text in UTF-8, UTF-16 or Windows-1252. Name its --encoding.")
+    return read.unicode_markup or ""
+
+
+def _text(path: Path, data: bytes, encoding: str | None) -> list[Sheet]:
+    plain = _decoded(path, data, encoding).removeprefix("\ufeff").encode(errors="replace")
     if (place := plain.find(b"\0")) >= 0:
         raise InputError(
             f"{shown(path)}, row {_lines(plain[: place + 1])}: a zero byte, so this is not a table of text. "

@@ -73,6 +73,7 @@ BAD = {
     "row 4: 3 cells under 2 headings": "clip_id,tag\n1,a\n\n2,a,b\n",
     "row 3: a quotation mark is not closed": 'clip_id,tag\n1,a\n2,"b\n3,c\n',
     "row 2: a zero byte": "clip_id,tag\n1,a\0\n",
+    "Name its --encoding": "clip_id,tag\n1,ロック、\n".encode("shift_jis"),
     "gzip file is damaged": gzip.compress(PLAIN.encode())[:-9],
     "damaged or cut short": workbook(ROWS)[:-50],
     "Parquet file is damaged": FORMS["parquet"][:-20],
