@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from earmark.server.library import limits
-from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, file_key
+from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, file_key, file_stem
 from earmark.server.library.numbers import parse_number
-from earmark.server.library.table import Table, quoted
+from earmark.server.library.table import Faults, Table, quoted
 from earmark.server.progress import Progress, unwatched
 from earmark.server.spreadsheets import unguarded
 from earmark.server.store import Campaign, clips
@@ -21,10 +21,13 @@ from earmark.server.store.pacing import alone, write_in_turns
 # MagnaTagATune's further columns, kept so that its clip file can be written again.
 DETAILS = ("track_number", "url", "segmentStart", "segmentEnd", "original_url")
 
+_ADVICE = "Use `earmark import audio FOLDER --metadata TABLE`; in a new campaign, unless the files were only renamed."
+
 
 class Listed(NamedTuple):
     """A row of a clips table. `start` and `seconds` say where to cut, if the table does."""
 
+    faults: Faults  # its table's
     row: int
     description: Description
     start: float | None = None
@@ -55,12 +58,13 @@ def read_clips(path: Path, encoding: str | None = None, progress: Progress = unw
             table.faults.add(row, f"{quoted(longest)} is longer than {limits.TEXT_CHARACTERS:,} characters")
         further = json.dumps(dict(zip(details, values[len(texts) :], strict=True))) if details else ""
         entry = Listed(
+            table.faults,
             row,
             Description._make([name, *values[: len(texts)], further]),
             None if start is None else _seconds(table, row, cells[start], start, 0),
             None if seconds is None else _seconds(table, row, cells[seconds], seconds, limits.SHORTEST_SECONDS),
         )
-        if (first := listed.setdefault(name, entry)) is not entry and name and first[1:] != entry[1:]:
+        if (first := listed.setdefault(name, entry)) is not entry and name and first[2:] != entry[2:]:
             table.faults.add(row, f"{quoted(name)} is described differently in row {first.row}")
     return list(listed.values())
 
@@ -78,6 +82,7 @@ def store_clips(campaign: Campaign, listed: list[Listed]) -> dict[str, Any]:
         with campaign.db.read() as connection:
             known = clips.all_clips(connection)
         matched = match_clips(known, [entry.description for entry in listed])
+        _check_audio(known, listed)
         new, changes = [], []
         for entry in listed:
             if (clip := matched.get(entry.description.name)) is None:
@@ -89,6 +94,21 @@ def store_clips(campaign: Campaign, listed: list[Listed]) -> dict[str, Any]:
         write_in_turns(campaign.db, changes, clips.describe, weight=4)
         write_in_turns(campaign.db, new, clips.add)
     return {"added": len(new), "updated": len(changes), "present": len(listed) - len(new) - len(changes), "skipped": []}
+
+
+def _check_audio(known: list[Clip], listed: list[Listed]) -> None:
+    """Audio that came without a table has its file's name for an id, which the table may give to another file."""
+    heard = {clip.description.name: clip for clip in known if clip.track_id is not None}
+    files = cache(lambda: FileIndex(heard.values()))
+    for entry in listed if heard else ():
+        name, path = entry.description[:2]
+        if path and (clip := heard.get(name)) and path != (own := clip.description.path):
+            fits = files().find(path)
+            if clip not in fits and (fits or file_stem(path) != file_stem(own)):
+                entry.faults.add(
+                    entry.row, f"the audio of {quoted(name)} is {quoted(own)}, not {quoted(path)}", _ADVICE
+                )
+    listed[0].faults.check()
 
 
 def match_clips(known: list[Clip], descriptions: list[Description]) -> dict[str, Clip]:

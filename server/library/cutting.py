@@ -47,7 +47,7 @@ def cut(path: Path, claimed: float, seconds: float, most: int) -> tuple[float, l
 def usable(path: Path, excerpt: Excerpt) -> Excerpt:
     if len(excerpt.samples) < limits.SHORTEST_SECONDS * RATE:
         raise AudioError(path, f"shorter than {limits.SHORTEST_SECONDS} s")
-    if _levels(excerpt.samples).max() < SILENCE_DB:
+    if _levels(excerpt.samples)[1:-1].max() < SILENCE_DB:  # resampling a constant offset rings at both ends
         raise AudioError(path, "silent")
     return excerpt
 

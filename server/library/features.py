@@ -80,9 +80,9 @@ def _places(
     """Each clip's row in the matrix, and how many rows were skipped."""
     places: dict[int, int] = {}
     skipped = 0
-    finite = np.isfinite(matrix).all(axis=1).tolist()
+    broken = set(np.flatnonzero(~np.isfinite(matrix).all(axis=1)).tolist())
     for at, (row, cell) in enumerate(zip(vectors.rows, vectors.clips, strict=True)):
-        if not finite[at]:
+        if at in broken:
             column = int(np.argmin(np.isfinite(matrix[at])))
             faults.add(row, f"the number under {quoted(vectors.columns[column])} is missing, NaN or too large")
         found = names.find(row, cell)

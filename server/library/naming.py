@@ -29,6 +29,10 @@ def file_key(path: str) -> str:
     return normalize("NFC", path).replace("\\", "/").casefold().removeprefix("./")
 
 
+def file_stem(path: str) -> str:
+    return file_key(path).rpartition("/")[2].rsplit(".", 1)[0]
+
+
 def endings(path: str) -> Iterator[str]:
     """`a/b/c.mp3`, `b/c.mp3`, `c.mp3`."""
     parts = file_key(path).split("/")
@@ -131,7 +135,7 @@ class ClipNames:
         stems = defaultdict(list)
         for clip in self._clips:
             if path := clip.description.path:
-                stems[file_key(path).rpartition("/")[2].rsplit(".", 1)[0]].append(clip)
+                stems[file_stem(path)].append(clip)
         return stems
 
     @cached_property

@@ -3,7 +3,6 @@
 Use it only while holding the collection's lock, as it reads the campaign once.
 """
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -123,7 +122,7 @@ class Shelf:
         if self._genres and analysis.genres:
             genres = tags.ids_for(connection, analysis.genres, imported=True).values()
             words = [(row, genre, None, YES, 1) for row, _ in heard for genre in genres]
-            imported.append(connection, words, imported.TRUSTED, time.time())
+            imported.append(connection, words, imported.TRUSTED)
             self._counts["labels"] += len(words)
         self._placed.update(ids)
         self._counts.update(added=1, clips=len(heard))

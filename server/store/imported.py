@@ -35,8 +35,8 @@ def earlier_words(connection: Connection, source: str) -> Indices:
 def time_of_choice(connection: Connection, clip: int, tag: int, player: int) -> float | None:
     column = evidence.c
     matter = (column.clip_id == clip, column.tag_id == tag, column.player_id == player)
-    at: float | None = connection.scalar(select(func.max(column.at)).where(*matter, column.source == CHOICE))
-    return at
+    at = connection.scalar(select(func.max(column.at)).where(*matter, column.source == CHOICE))
+    return None if at is None else float(at)
 
 
 def append(connection: Connection, words: Sequence[Word], source: str, at: float | None = None) -> None:
@@ -45,10 +45,6 @@ def append(connection: Connection, words: Sequence[Word], source: str, at: float
     columns = ("clip_id", "tag_id", "player_id", "answer", "times", "source", "at")
     insert_many(connection, evidence, columns, [word + constant for word in words])
     revisions.bump(connection, "evidence")
-
-
-def last_time(connection: Connection, source: str) -> float | None:
-    return connection.scalar(select(func.max(evidence.c.at)).where(evidence.c.source == source))
 
 
 def voters(connection: Connection) -> dict[str, int]:

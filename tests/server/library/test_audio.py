@@ -94,6 +94,7 @@ def test_unusable_files_are_listed_and_stop_nothing(campaign, music, one_process
     written(music, "not music", "text.ogg")
     written(music, "a note", "readme.txt")
     recorded(music / "silent.wav", silence(3))
+    recorded(music / "offset.wav", silence(3) + 0.5)
     recorded(music / "blip.wav", tone(0.9))
     (music / "gone.mp3").symlink_to(music / "nowhere")
     (music / "loop").symlink_to(music)
@@ -103,6 +104,7 @@ def test_unusable_files_are_listed_and_stop_nothing(campaign, music, one_process
         "blip.wav": "shorter than 1 s",
         "empty.mp3": "the file is empty",
         "gone.mp3": "no such file",
+        "offset.wav": "silent",
         "pipe.wav": "not a regular file",
         "silent.wav": "silent",
         "stub.mp3": "not an audio file, or damaged",
@@ -180,6 +182,15 @@ def test_audio_and_its_table_meet_in_either_order(campaign, music, tmp_path, tab
     assert selected(campaign, "SELECT name, artist, seconds FROM clips") == [("007", "Air", 1)]
 
 
+def test_a_table_cannot_give_the_id_of_one_files_clip_to_another_file(campaign, music, refused):
+    recorded(music / "1.wav", tone(1, 300))
+    recorded(music / "2.wav", tone(1, 400))
+    import_audio(campaign, [music])
+    message = refused(import_clips, "clip_id,path\n1,music/1.wav\n2,music/3.wav\n")
+    assert message.count("row") == 1
+    assert "row 3: the audio of '2' is '2.wav', not 'music/3.wav'" in message
+
+
 @pytest.mark.parametrize("options", [{"seconds": 0.5}, {"seconds": float("nan")}, {"clips_per_track": 0}])
 def test_senseless_options_are_refused(campaign, music, options):
     with pytest.raises(InputError, match=f"A clip lasts 1 to {limits.CLIP_SECONDS} seconds"):
@@ -219,7 +230,7 @@ def test_odd_real_files_are_each_imported_or_explained(campaign, shared):
     summary = import_audio(campaign, [shared / "formats" / "files" / row["file"] for row in expected])
     skipped = reasons(summary)
     assert summary["added"] + len(skipped) == len(expected)
-    assert summary["added"] > 10
+    assert summary["added"] >= 10
     for row in expected:
         if row["decodes"] == "yes" and float(row["seconds"]) > 1.05:
             assert skipped.get(row["file"], "silent").startswith(("silent", "a copy")), row
