@@ -3,6 +3,8 @@
 Players err, so the share of Yes is not the precision. Each audited suggestion's answers give a likelihood ratio, by
 the error rates that the consensus has learnt, and the precision is the rate of true suggestions that explains them.
 The interval is the central 95% of its posterior under Jeffreys's prior; it takes the error rates as given.
+
+As people confirm the good suggestions, those that are left get worse. So the overall figure rests on the latest audits.
 """
 
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from earmark.engine.arrays import Indices, batches
 from earmark.engine.consensus import Consensus, Words
 from earmark.engine.consensus.testimony import Reals, totals
 
+LATEST_SHARE, LEAST_LATEST = 1 / 3, 100
 # Even steps in this angle are Jeffreys's prior.
 _GRID = np.sin((np.arange(400) + 0.5) / 400 * np.pi / 2) ** 2
 
@@ -44,7 +47,9 @@ def audit(consensus: Consensus, words: Words) -> Audit:
     def by(groups: Indices) -> dict[int, Precision]:
         return {int(group): precision_of(evidence[groups == group]) for group in np.unique(groups)}
 
-    return Audit(precision_of(evidence), by(consensus.tags[pairs]), by(words.audits[voices.rows[drawn[first]]]))
+    rows = voices.rows[drawn[first]]
+    latest = np.argsort(-rows)[: max(LEAST_LATEST, round(LATEST_SHARE * len(rows)))]
+    return Audit(precision_of(evidence[latest]), by(consensus.tags[pairs]), by(words.audits[rows]))
 
 
 def precision_of(evidence: Reals) -> Precision:

@@ -203,7 +203,8 @@ def _asking_gain(chance: Reals) -> Reals:
     """The error that two answers are expected to remove."""
     right, wrong, split = ACCURACY**2, (1 - ACCURACY) ** 2, 2 * ACCURACY * (1 - ACCURACY)
     true, false = chance, 1 - chance
-    return (1 - split) * _error(true, false) - _error(true * right, false * wrong) - _error(true * wrong, false * right)
+    left = _error(true * right, false * wrong) + _error(true * wrong, false * right)
+    return np.asarray((1 - split) * _error(true, false) - left)
 
 
 def _listening_gain(estimates: Floats, salience: Reals, slips: Reals) -> Reals:

@@ -7,7 +7,7 @@ says nothing. Known answers need no machinery of their own: their pairs are cert
 import numpy as np
 import scipy.sparse
 
-from earmark.engine.arrays import Indices
+from earmark.engine.arrays import Indices, Mask
 from earmark.engine.consensus.testimony import Reals
 
 _USUAL_ACCURACY, _USUAL_ANSWERS = 0.8, 40.0  # what the crowd is believed to be before any answer, and how firmly
@@ -17,12 +17,13 @@ _LEAST_ERROR = 0.02
 
 class Answers:
     def __init__(
-        self, pairs: Indices, players: Indices, answers: Indices, weights: Reals, shape: tuple[int, int]
+        self, pairs: Indices, players: Indices, said_yes: Mask, weights: Reals, shape: tuple[int, int]
     ) -> None:
         """`pairs` ascend; `shape` is the number of pairs and of players."""
         pair_count, player_count = shape
-        starts = np.concatenate([[0], np.bincount(pairs, minlength=pair_count).cumsum()])
-        columns = 2 * players + (answers > 0)
+        starts = np.searchsorted(pairs, np.arange(pair_count + 1))
+        columns = 2 * players
+        columns += said_yes
         self._said = scipy.sparse.csr_array((weights, columns, starts), (pair_count, 2 * player_count))
         self._counts = (np.ones(pair_count) @ self._said).reshape(-1, 2)  # each player's noes and yeses
         self.given: Reals = self._counts.sum(axis=1)

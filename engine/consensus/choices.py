@@ -13,7 +13,7 @@ import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
 from earmark.engine.arrays import Indices
-from earmark.engine.consensus.testimony import Reals, Words, run_starts, totals
+from earmark.engine.consensus.testimony import Reals, Words, run_ends, run_starts, sort_rows
 from earmark.engine.consensus.voices import Sizes
 
 MOST_OPTIONS = 200  # more than anyone reads through: those are free words, and count as single yeses
@@ -46,21 +46,24 @@ def questions_of(words: Words, sizes: Sizes) -> Iterator[Indices | slice]:
 
 
 def fit_choice(clips: Indices, tags: Indices, players: Indices, sizes: Sizes) -> Chosen:
-    keys = clips * sizes.players + players
-    order = np.argsort(keys)
-    rows = np.maximum.reduceat(order, np.flatnonzero(run_starts(keys[order])))  # each person's latest, by clip
-    (clip_ids, clip), (options, option) = _renumbered(clips[rows]), _renumbered(tags[rows])
-    count = len(options)
-    habits, habit = _renumbered(players[rows] * count + option)  # a habit is a player with an option that they name
-    starts = np.concatenate([[0], np.bincount(clip).cumsum()])
-    said = scipy.sparse.csr_array((np.ones(len(rows), np.float32), habit, starts), (len(clip_ids), len(habits)))
-    votes = totals(clip * count + option, None, len(clip_ids) * count).reshape(-1, count)
-    truth = (votes / votes.sum(axis=1, keepdims=True)).astype(np.float32)
-    player, named = _renumbered(habits // count)[1], habits % count
+    options, option = _renumbered(tags)
+    count, bits = len(options), sizes.players.bit_length()
+    seats, rows = sort_rows(clips << bits | players)
+    latest = run_ends(seats)
+    seats, named = seats[latest], option.astype(np.uint8)[rows[latest]]
+    habits, habit = _renumbered((seats & (1 << bits) - 1) * count + named)  # a player with an option that they name
+    seats >>= bits
+    starts = np.append(np.flatnonzero(run_starts(seats)), len(seats))
+    clip_ids = seats[starts[:-1]]
+    said = scipy.sparse.csr_array((np.ones(len(seats), np.float32), habit, starts), (len(clip_ids), len(habits)))
+    votes = said @ np.eye(count, dtype=np.float32)[habits % count]
+    given = np.diff(starts)[:, None].astype(np.float32)
+    truth = votes / given
+    player, option = _renumbered(habits // count)[1], habits % count
     ones = np.ones(count, np.float32)
     for _ in range(_PASSES):
         rates = (np.ones(len(truth), np.float32) @ truth + 1) / (len(truth) + count)
-        scores = said @ np.log(_confusions(said.T @ truth, player, named)).astype(np.float32) + np.log(rates)
+        scores = said @ np.log(_confusions(said.T @ truth, player, option)).astype(np.float32) + np.log(rates)
         scores = np.ascontiguousarray(scores.T)  # reductions along a short last axis are slow
         scores = np.exp(np.maximum(scores - scores.max(axis=0), -30))
         truth, before = np.ascontiguousarray((scores / (ones @ scores)).T), truth
@@ -68,16 +71,15 @@ def fit_choice(clips: Indices, tags: Indices, players: Indices, sizes: Sizes) ->
             break
     odds = scores.T.astype(np.float64)
     prior = np.log(rates / (1 - rates), dtype=np.float64)
-    evidence = np.log(odds / (odds.sum(axis=1, keepdims=True) - odds + 1e-13)) - prior
-    no = votes.sum(axis=1, keepdims=True) - votes
+    evidence = np.log(odds / (odds.sum(axis=1)[:, None] - odds + 1e-13)) - prior
     keys = (clip_ids[:, None] * sizes.tags + options).ravel()
-    return Chosen(keys, np.tile(prior, len(clip_ids)), evidence.ravel(), votes.ravel(), no.ravel())
+    return Chosen(keys, np.tile(prior, len(clip_ids)), evidence.ravel(), votes.ravel(), (given - votes).ravel())
 
 
 def _renumbered(values: Indices) -> tuple[Indices, Indices]:
     """As `np.unique` with the inverse, without a sort."""
     present = np.bincount(values) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[values]
+    return np.flatnonzero(present), values if present.all() else (present.cumsum() - 1)[values]
 
 
 def _confusions(counts: Reals, player: Indices, named: Indices) -> Reals:

@@ -22,7 +22,7 @@ IMPORTED, CERTAIN = 6.0, 14.0  # log-odds. Several good listeners can overturn a
 ECHO = 0.5  # the weight of an echoed no, and of any echo toward a known answer
 WON = 0.15  # what winning a round with a person adds to a typed tag, and losing takes, beside what the guesses say
 _ASKED_RATE, _ASKED_PAIRS, _TAG_PAIRS = 0.5, 40.0, 30.0
-_PASSES, _SETTLED = 30, 1e-4
+_PASSES, _SETTLED = 20, 1e-4
 
 
 def fit_consensus(words: Words, listens: Listens | None = None, *, clips: int = 0, tags: int = 0) -> Consensus:
@@ -37,14 +37,10 @@ def fit_consensus(words: Words, listens: Listens | None = None, *, clips: int = 
     voices, readings = voices_of(words, sizes), readings_of(words, listens, sizes)
     keys, pairs = _pairs(voices.keys, [readings.keys[readings.keys >= 0], *(choice.keys for choice in chosen)])
     tally = _Tally(keys, pairs, voices, chosen, sizes)
-    answered = tally.counted & ~tally.typed
-    answers = Answers(
-        pairs[answered],
-        voices.players[answered],
-        voices.answers[answered],
-        tally.weights[answered],
-        (len(keys), sizes.players),
-    )
+    is_answer = tally.counted & ~tally.typed
+    rows = slice(None) if is_answer.all() else is_answer
+    shape = (len(keys), sizes.players)
+    answers = Answers(pairs[rows], voices.players[rows], voices.answers[rows] > 0, tally.weights[rows], shape)
     descriptions = guesses = None
     if tally.typed.any():
         showing = (words.sources == Source.TYPED) & (words.echoes == 0) & (words.partners >= 0)
@@ -79,7 +75,8 @@ def fit_consensus(words: Words, listens: Listens | None = None, *, clips: int = 
 
 
 def _room(least: int, *columns: Indices) -> int:
-    return max(least, 1, *(int(column.max(initial=0)) + 1 for column in columns))
+    varying = (column if column.strides[0] else column[:1] for column in columns)
+    return max(least, 1, *(int(column.max(initial=0)) + 1 for column in varying))
 
 
 def _without_choices(words: Words, sizes: Sizes) -> tuple[Words, Indices | None, list[Chosen]]:
@@ -100,11 +97,11 @@ def _without_choices(words: Words, sizes: Sizes) -> tuple[Words, Indices | None,
 
 def _pairs(spoken: Indices, more: list[Indices]) -> tuple[Indices, Indices]:
     """All pairs' keys, ascending, and each voice's place among them."""
-    starts = run_starts(spoken)
-    keys, places = spoken[starts], starts.cumsum() - 1
+    firsts = np.flatnonzero(run_starts(spoken))
+    keys, places = spoken[firsts], np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(spoken)))
     if not any(map(len, more)):
         return keys, places
-    joined = np.sort(np.concatenate([keys, *more]))
+    joined = np.sort(np.concatenate([keys, *more]), kind="stable")
     joined = joined[run_starts(joined)]
     return joined, np.searchsorted(joined, keys)[places]
 
@@ -124,20 +121,23 @@ class _Tally:
         count, self.tag_count = len(keys), sizes.tags
         self.clips, self.tags = np.divmod(keys, sizes.tags)
         heeded, people = voices.weights > 0, voices.players < sizes.players
-        self.weights: Reals = np.where(voices.echoes, ECHO * voices.weights, voices.weights)
+        self.weights = (
+            np.where(voices.echoes, ECHO * voices.weights, voices.weights) if voices.echoes.any() else voices.weights
+        )
         self.counted: Mask = heeded & people & (voices.answers != 0)
-        self.typed: Mask = heeded & (voices.sources == Source.TYPED) & (voices.answers > 0)
-        cells = np.where(self.counted, 2 * pairs + (voices.answers > 0), 2 * count)
-        self.no, self.yes = np.bincount(cells, minlength=2 * count + 1)[:-1].reshape(-1, 2).T.copy()
-        against, support = totals(cells, self.weights, 2 * count + 1)[:-1].reshape(-1, 2).T
+        self.typed: Mask = heeded & (voices.sources == int(Source.TYPED)) & (voices.answers > 0)
+        cells = pairs * 3  # for each pair: what is not counted, the noes and the yeses
+        cells += self.counted * (1 + (voices.answers > 0).view(np.int8))
+        _, self.no, self.yes = np.bincount(cells, minlength=3 * count).reshape(-1, 3).T.copy()
+        _, against, support = totals(cells, self.weights, 3 * count).reshape(-1, 3).T
         self.sources, self.trusted = np.zeros(count, np.intp), np.zeros(count, np.intp)
         if len(pairs):
             firsts = np.flatnonzero(run_starts(pairs))
-            self.sources[pairs[firsts]] = np.bitwise_or.reduceat((1 << voices.sources) * heeded, firsts)
+            self.sources[pairs[firsts]] = np.bitwise_or.reduceat(heeded.view(np.uint8) << voices.sources, firsts)
         self.settled = np.zeros(count)  # evidence that is not learnt here
         self.own_prior = np.full(count, np.nan)
         for choice in chosen:
-            places = np.searchsorted(keys, choice.keys)
+            places = slice(None) if len(choice.keys) == count else np.searchsorted(keys, choice.keys)
             self.own_prior[places] = choice.prior
             self.settled[places] += choice.evidence
             self.yes[places] += choice.yes.astype(np.intp)
@@ -148,7 +148,8 @@ class _Tally:
         self.support = np.where(support * against == 0, support - against, 0)
         self.certain = np.zeros(count, bool)
         for speaker, log_odds in ((sizes.players, IMPORTED), (sizes.players + 1, CERTAIN)):
-            said = np.flatnonzero(voices.players == speaker)
+            said = np.flatnonzero(~people)
+            said = said[voices.players[said] == speaker]
             self.trusted[pairs[said]] = voices.answers[said]
             self.own_prior[pairs[said]] = log_odds * voices.answers[said]
             self.certain[pairs[said]] = log_odds == CERTAIN
@@ -172,7 +173,7 @@ class _Fitting:
         asked_counts = totals(asked_tags, None, tally.tag_count)
         prior, truth = np.nan_to_num(tally.own_prior), np.zeros(len(tally.tags))
         silence, certain = np.zeros(len(prior)), np.flatnonzero(tally.certain)
-        for _ in range(_PASSES):
+        for number in range(_PASSES):
             evidence = tally.settled + self.answers.evidence()
             if self.guesses:
                 evidence += self.guesses.evidence()
@@ -183,7 +184,7 @@ class _Fitting:
             evidence[certain] = 0
             log_odds = prior + evidence
             truth, before = expit(log_odds), truth
-            if np.abs(truth - before).sum() <= _SETTLED * len(truth) or not tally.counted.any():
+            if not tally.counted.any() or np.abs(truth - before).sum() <= _SETTLED * len(truth):
                 break
             self.answers.learn(truth)
             if self.descriptions:
@@ -191,7 +192,7 @@ class _Fitting:
                 unasked = truth.copy()
                 unasked[asked] = expit(logit(self.descriptions.rates)[asked_tags] + silence[asked])
                 self.descriptions.learn(unasked)
-            if self.guesses:
+            if self.guesses and number % 2 == 0:  # the dearest part, and the quickest to settle
                 self.guesses.learn(log_odds)
             true = totals(asked_tags, truth[asked], tally.tag_count)
             usual = (true.sum() + _ASKED_RATE * _ASKED_PAIRS) / (len(asked) + _ASKED_PAIRS)

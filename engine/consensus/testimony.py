@@ -107,6 +107,25 @@ def run_starts(ordered: Indices) -> Mask:
     return starts
 
 
-def totals(groups: Indices, values: Reals | Mask | None, size: int) -> Reals:
+def sort_rows(keys: Indices) -> tuple[Indices, Indices]:
+    """The keys, which are not negative, in order, and the rows that they came from. Equal keys keep their order."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        rows = np.argsort(keys, kind="stable")
+        return keys[rows], rows
+    # Sorting values is several times as fast as sorting places, so the row rides along in the low bits.
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    rows = packed & (1 << bits) - 1
+    packed >>= bits
+    return packed, rows
+
+
+def run_ends(ordered: Indices) -> Mask:
+    return np.roll(run_starts(ordered), -1)
+
+
+def totals(groups: Indices, values: NDArray[np.number] | Mask | None, size: int) -> Reals:
     """The sum of the values, or the number of rows, in each of `size` groups."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)

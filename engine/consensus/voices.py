@@ -3,9 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.engine.arrays import Indices, Mask
-from earmark.engine.consensus.testimony import NOBODY, Company, Reals, Source, Words, find, run_starts, totals
+from earmark.engine.consensus.testimony import (
+    NOBODY,
+    Company,
+    Reals,
+    Source,
+    Words,
+    find,
+    run_ends,
+    run_starts,
+    sort_rows,
+    totals,
+)
 
 IN_VIEW = 0.7  # a catalogue vote, given in sight of what others think
 MATE = 0.85  # what is lost of the second word when two who always play together agree
@@ -31,48 +43,59 @@ class Voices:
     """Among the words."""
     players: Indices
     """The trusted imports speak as one more player, and the researchers together as another."""
-    answers: Indices
-    sources: Indices
+    answers: NDArray[np.int8]
+    sources: NDArray[np.uint8]
     echoes: Mask
     weights: Reals
     """An echo of a stand-in weighs nothing. What an echo of a person is worth is learnt, in `descriptions`."""
 
 
 def voices_of(words: Words, sizes: Sizes) -> Voices:
-    speakers = words.players
-    special = _has(words.sources, Source.CATALOGUE, Source.RESEARCHER, Source.IMPORTED)
-    if special.any():
-        speakers = np.where(words.sources == Source.IMPORTED, sizes.players, speakers)
-        speakers = np.where(words.sources == Source.RESEARCHER, sizes.players + 1, speakers)
-    pairs = words.clips * sizes.tags + words.tags
-    keys = pairs * (sizes.players + 2) + speakers
-    rows = np.argsort(keys)
-    starts = run_starts(keys[rows])
-    echoes = words.echoes > 0
+    # In single bytes these columns fit the processor's cache, which makes reordering them cheap.
+    answers, sources, echoes = words.answers.astype(np.int8), words.sources.astype(np.uint8), words.echoes > 0
     void = echoes & (words.companies == Company.STAND_IN)
-    if not starts.all() or special.any():
-        rows = _latest(rows, starts, words.answers == 0, special, void)
-    sources, players = words.sources[rows], speakers[rows]
-    weights = np.where(sources == Source.CATALOGUE, IN_VIEW, 1.0)
-    voices = Voices(pairs[rows], rows, players, words.answers[rows], sources, echoes[rows], weights)
-    weights[void[rows]] = 0
+    bits = (sizes.players + 1).bit_length()
+    keys = words.clips * sizes.tags
+    keys += words.tags
+    keys <<= bits
+    keys += words.players
+    for speaker, source in enumerate((Source.IMPORTED, Source.RESEARCHER), sizes.players):
+        trusted = np.flatnonzero(_has(sources, source))
+        keys[trusted] += speaker - words.players[trusted]
+    keys, rows = sort_rows(keys)
+    if void.any() or not answers.all():
+        retractable = _has(sources, Source.CATALOGUE, Source.RESEARCHER, Source.IMPORTED)
+        latest: Indices | Mask = _latest(run_starts(keys), answers[rows] == 0, retractable[rows], void[rows])
+    else:
+        latest = run_ends(keys)
+    keys, rows = keys[latest], rows[latest]
+    players, sources, weights = keys & (1 << bits) - 1, sources[rows], np.ones(len(rows))
+    keys >>= bits
+    voices = Voices(keys, rows, players, answers[rows], sources, _taken(echoes, rows), weights)
+    weights[_has(sources, Source.CATALOGUE)] = IN_VIEW
+    weights[_taken(void, rows)] = 0
     if (words.partners != NOBODY).any():
         _discount_mates(voices, *_mates(words, sizes.players + 2))
     _limit_newcomers(voices, _has(sources, Source.VERIFIED, Source.SOLO, Source.CATALOGUE))
     return voices
 
 
-def _has(sources: Indices, *wanted: Source) -> Mask:
-    return np.isin(np.arange(len(Source)), wanted)[sources]
+def _has(sources: NDArray[np.uint8], *wanted: Source) -> Mask:
+    return np.asarray(np.logical_or.reduce([sources == int(source) for source in wanted]))
 
 
-def _latest(order: Indices, starts: Mask, blank: Mask, retractable: Mask, void: Mask) -> Indices:
-    """Each run's latest yes or no; failing that its "not sure"; failing that its echo of a stand-in."""
-    count, firsts = len(order), np.flatnonzero(starts)
-    rank = order + count * np.where(void, 0, np.where(blank, 1, 2))[order]
+def _taken(flags: Mask, rows: Indices) -> Mask:
+    return flags[rows] if flags.any() else flags[: len(rows)]
+
+
+def _latest(starts: Mask, blank: Mask, retractable: Mask, void: Mask) -> Indices:
+    """The place of each run's latest yes or no; failing that its "not sure"; failing that its echo of a stand-in."""
+    count, firsts = len(starts), np.flatnonzero(starts)
+    places = np.arange(count)
+    rank = places + count * np.where(void, 0, np.where(blank, 1, 2))
     if (taken_back := blank & retractable).any():
-        until = np.maximum.reduceat(np.where(taken_back[order], order, -1), firsts)
-        rank[retractable[order] & (order <= until[starts.cumsum() - 1])] = -1
+        until = np.maximum.reduceat(np.where(taken_back, places, -1), firsts)
+        rank[retractable & (places <= until[starts.cumsum() - 1])] = -1
     best = np.maximum.reduceat(rank, firsts)
     return best[best >= 0] % count
 

@@ -86,7 +86,7 @@ def _text(plan: dict[str, Any], rates: Rates) -> str:
     lines = [
         f"{plan['clips']:,} clips, {plan['covered_now']:.0%} of them with a label now.",
         "",
-        f"{plan['people']:,} people for {plan['minutes']:g} minutes each give {plan['listens']:,} listens. Expect about",
+        f"{plan['people']:,} people for {plan['minutes']:g} minutes each give {plan['listens']:,} listens. Expect",
         f"  {plan['heard']:>8.0%}  of clips described by someone",
         f"  {plan['coverage']:>8.0%}  of clips with a label, which takes two people",
         f"  {plan['new_labels']:>8,}  new labels",
@@ -103,7 +103,6 @@ def _text(plan: dict[str, Any], rates: Rates) -> str:
         lines.append(f"{goal} takes about {hours:,.1f} more hours of listening: {people}{cost}.")
     lines += ["", "This is a forecast. It takes people to play in pairs, and rests on these rates:"]
     for name, value in asdict(rates).items():
-        lines.append(
-            f"  {_ASSUMPTIONS[name].format(value)} ({'measured here' if name in plan['measured'] else 'assumed'})."
-        )
+        origin = "measured here" if name in plan["measured"] else "assumed"
+        lines.append(f"  {_ASSUMPTIONS[name].format(value)} ({origin}).")
     return "\n".join(lines)

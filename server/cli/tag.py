@@ -58,19 +58,17 @@ def _model(campaign: Campaign) -> SavedModel:
 
 def _trained_now(campaign: Campaign) -> SavedModel:
     from earmark.server.jobs.learning.reading import Reader
-    from earmark.server.jobs.learning.training import train
+    from earmark.server.jobs.learning.training import portable, train
 
     with campaign.db.read() as connection:
         clips = corpus.load(connection, (corpus.AUDIO,))
         if clips is None:
             raise InputError("No clip has audio to compare a file with. Run `earmark import audio` first.")
         reading = Reader().read(connection)
-    trained = train(reading.consensus, clips, reading.audible)
-    if trained.propagator is None:
+    model = portable(train(reading.consensus, clips, reading.audible), clips, reading.tags)
+    if model is None:
         raise InputError("No clip with audio has a label to learn from. Play some games, or run `earmark import tags`.")
-    tags = tuple(reading.tags[tag].name for tag in trained.model.tags.tolist())
-    names = tuple(clips.names[row] for row in np.flatnonzero(trained.labelled))
-    return SavedModel(trained.propagator, tags, clips.feature_sets, names)
+    return model
 
 
 def _suggest(model: SavedModel, analysis: Analysis, top: int | None) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Quality against listens: Earmark's curves beside the baselines', averaged over seeds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -65,7 +65,7 @@ class Study:
         agreed, typed = map(list, zip(*typed_tags(self.world(seed), stops, seed), strict=True))
         return [agreed, typed, list(sordo_loop(self.world(seed), embedding, stops, seed))]
 
-    def _curves(self, design: Design, judges: dict[str, _Judge], progress: Progress) -> dict[str, Curve]:
+    def _curves(self, design: Design, judges: Mapping[str, _Judge], progress: Progress) -> dict[str, Curve]:
         steps = _steps(self.listens)
         scores: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(steps)))
         for run, seed in enumerate(self.seeds):
@@ -93,6 +93,10 @@ def listens_to(curve: Curve, target: float) -> float:
     return np.nan
 
 
+def _score_at(curve: Curve, listens: float) -> float:
+    return float(np.interp(listens, [at for at, _ in curve], [score for _, score in curve]))
+
+
 def reachable(curves: dict[str, Curve], target: float) -> float:
     """The target, or if no baseline gets there, the highest hundredth that one does."""
     peak = max(score for name in BASELINES for _, score in curves[name])
@@ -112,13 +116,13 @@ def report(study: Study, curves: dict[str, Curve], target: float, method: str) -
             "method": name,
             "listens_a_clip": listens_to(curve, level),
             "saving": saving(curves, name, level),
-            f"f1_at_{study.listens:g}_listens": float(np.interp(study.listens, *zip(*curve, strict=True))),
+            "f1": _score_at(curve, study.listens),
         }
         for name, curve in curves.items()
     ]
-    note = "The saving is against the best baseline. A dash: not reached within the listens that were simulated."
+    note = f"The saving is against the best baseline. F1 is at {study.listens:g} listens a clip. A dash: not reached."
     if level != target:
-        note += f" No baseline reaches {target:.2f}, so the target is the most that one does."
+        note += f" No baseline gets to {target:.2f}, so the target is lowered."
     points: list[Row] = [
         {"method": name, "listens_a_clip": listens, "f1": score}
         for name, curve in curves.items()

@@ -40,7 +40,7 @@ class KnownTags:
     def listen(self, clip: int, rng: np.random.Generator) -> Impression:
         true = self.truth[clip]
         typing, answering = rng.random((2, len(true)))
-        wrong = self.wrong_tags / max(np.count_nonzero(~true), 1)
+        wrong = self.wrong_tags / max(int((~true).sum()), 1)
         return Impression(typing < np.where(true, self.recall, wrong), true == (answering < self.accuracy), true)
 
 
@@ -65,4 +65,4 @@ class RealAnswers:
 
 def f1(truth: Mask, predicted: Mask) -> float:
     """Over all pairs of clip and tag."""
-    return 2 * np.count_nonzero(truth & predicted) / max(np.count_nonzero(truth) + np.count_nonzero(predicted), 1)
+    return 2 * int((truth & predicted).sum()) / max(int(truth.sum() + predicted.sum()), 1)

@@ -75,7 +75,8 @@ def _recordings(
     query = (
         select(latest.c.clip_id, latest.c.age, latest.c.player_id)
         .add_columns(evidence.c.at - latest.c.at, evidence.c.tag_id, evidence.c.answer)
-        .where(*(evidence.c[name] == latest.c[name] for name in seat))
+        # The sums keep SQLite from the index by player, through which it would read all that each person ever said.
+        .where(evidence.c.clip_id.in_(ids), *(evidence.c[name] + 0 == latest.c[name] for name in seat))
         .where(latest.c.age <= 3 * RECORDINGS, evidence.c.source == "typed", ~evidence.c.echo)
         .order_by(latest.c.clip_id, latest.c.age, evidence.c.id)
     )

@@ -65,7 +65,7 @@ _LISTENS = select(
 class _Copy:
     """An append-only table in memory. Each refresh reads the new rows only."""
 
-    def __init__(self, table: Table, query: Select[Any]) -> None:
+    def __init__(self, table: Table, query: Select[*tuple[Any, ...]]) -> None:
         self._table, self._query = table, query
         self._columns: Indices = np.empty((len(query.selected_columns), 0), np.intp)
 
@@ -80,7 +80,7 @@ class _Copy:
         return self._columns[1:]
 
 
-def whole_numbers(connection: Connection, query: Select[Any]) -> Indices:
+def whole_numbers(connection: Connection, query: Select[*tuple[Any, ...]]) -> Indices:
     """(columns, rows) of a query that gives only integers."""
     with connection.execute(query) as result:
         # The driver's own tuples cost a third of SQLAlchemy's rows.

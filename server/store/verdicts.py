@@ -111,7 +111,8 @@ def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, 
     kept = kept[alike & (stored.details[:, places[kept]] == wanted.details[:, kept]).all(axis=0)]
     probabilities, changed = wanted.probabilities.copy(), np.ones(len(places), bool)
     probabilities[kept], changed[kept] = stored.probabilities[places[kept]], False
-    rows = np.vstack([column[..., changed] for column in (*wanted, places < 0)]).T
+    columns: list[np.ndarray] = [*wanted, places < 0]
+    rows = np.vstack([column[..., changed] for column in columns], dtype=np.intp).T
     pairs = np.column_stack([stored.clips[gone], stored.tags[gone]]).tolist()
     return pairs, rows, wanted._replace(probabilities=probabilities)
 

@@ -67,6 +67,15 @@ def test_the_audits_interval_holds_the_precision_although_players_err(precision)
     assert held >= 90
 
 
+def test_the_overall_audit_follows_the_latest_suggestions():
+    said = Said()
+    for clip in range(300):
+        said.answer(clip, 0, dict.fromkeys((1, 2), 1 if clip < 200 else -1), audit=1)
+    found = audit(said.fit(), said.words())
+    assert found.overall.high < 0.1
+    assert found.by_tag[0].low < 2 / 3 < found.by_tag[0].high
+
+
 def test_there_is_no_audit_without_random_questions():
     said = Said().answer(0, 0, {1: 1, 2: 1})
     assert audit(said.fit(), said.words()).overall is None

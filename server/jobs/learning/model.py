@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from earmark.engine.saved import SavedModel, save_model
+from earmark.engine.saved import save_model
+from earmark.server.jobs import KINDS
 from earmark.server.jobs.learning.reading import Reader, Reading
-from earmark.server.jobs.learning.training import Trained, held_out_auc, open_suggestions, train
+from earmark.server.jobs.learning.training import held_out_auc, open_suggestions, portable, train
 from earmark.server.progress import Progress
-from earmark.server.store import Campaign, corpus, model, revisions, verdicts
+from earmark.server.store import Campaign, corpus, model, revisions, settings, verdicts
 from earmark.server.store.pacing import alone
 
 STEPS = 4
@@ -21,14 +22,17 @@ def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) ->
         with campaign.db.read() as connection:
             collection = corpus.load(connection)
             reading = (reader or Reader()).read(connection) if collection else None
-            stored = verdicts.stored_suggestions(connection)
+            stored, seen = verdicts.stored_suggestions(connection), revisions.current(connection)
         progress(1, STEPS)
         if collection is None or reading is None:
             return _forget(campaign, stored)
         trained = train(reading.consensus, collection, reading.audible)
         progress(2, STEPS)
         name = model.replace(campaign, trained.model)
-        _save_tagger(campaign, trained, collection, reading)
+        if tagger := portable(trained, collection, reading.tags):
+            save_model(model.tagger_path(campaign), tagger)
+        else:
+            model.tagger_path(campaign).unlink(missing_ok=True)
         progress(3, STEPS)
         wanted = _suggestions(trained.model, reading)
         verdicts.update_suggestions(campaign.db, stored, wanted)
@@ -41,6 +45,8 @@ def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) ->
         }
         with campaign.db.write() as connection:
             verdicts.add_run(connection, seconds=time.monotonic() - started, model=name, **figures)
+            # So that neither the worker nor an export trains again on the same evidence.
+            settings.write_value(connection, "seen:model", [seen[name] for name in KINDS["model"].follows])
             revisions.bump(connection, "model")
         return figures
 
@@ -54,15 +60,6 @@ def _forget(campaign: Campaign, stored: verdicts.Rows) -> dict[str, Any]:
         with campaign.db.write() as connection:
             revisions.bump(connection, "model")
     return {"clips": 0, "labelled": 0, "suggested": 0, "tags": 0, "roc_auc": None}
-
-
-def _save_tagger(campaign: Campaign, trained: Trained, collection: corpus.Corpus, reading: Reading) -> None:
-    if trained.propagator is None:
-        model.tagger_path(campaign).unlink(missing_ok=True)
-        return
-    tags = tuple(reading.tags[tag].name for tag in trained.model.tags.tolist())
-    clips = tuple(collection.names[row] for row in np.flatnonzero(trained.labelled))
-    save_model(model.tagger_path(campaign), SavedModel(trained.propagator, tags, collection.feature_sets, clips))
 
 
 def _suggestions(trained: model.Model, reading: Reading) -> verdicts.Rows:

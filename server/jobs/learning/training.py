@@ -8,9 +8,11 @@ from earmark.engine.arrays import Floats, Indices, Mask, batches, sample_rows
 from earmark.engine.consensus import Consensus
 from earmark.engine.estimate import best_estimate, fit_join, learnable_tags, training_labels
 from earmark.engine.propagation import Propagator, propagate
+from earmark.engine.saved import SavedModel
 from earmark.engine.similarity import embed
 from earmark.server.store.corpus import Corpus
 from earmark.server.store.model import Model
+from earmark.server.store.tags import Tag
 
 MOST_TAGS, MOST_PAIRS = 1000, 60_000_000  # the tags with the most labels are learnt
 _SCORED_CLIPS = 5000
@@ -44,6 +46,15 @@ def train(consensus: Consensus, corpus: Corpus, audible: Mask) -> Trained:
     neighbours = np.where(spread.neighbours >= 0, clips[spread.neighbours], -1)
     model = Model(clips, tags, affinities, estimates, origins, spread.embedding, neighbours, join)
     return Trained(model, spread.model, labelled)
+
+
+def portable(trained: Trained, corpus: Corpus, tags: dict[int, Tag]) -> SavedModel | None:
+    """The model with the names that let it tag audio from outside the collection."""
+    if trained.propagator is None:
+        return None
+    names = tuple(tags[tag].name for tag in trained.model.tags.tolist())
+    clips = tuple(corpus.names[row] for row in np.flatnonzero(trained.labelled))
+    return SavedModel(trained.propagator, names, corpus.feature_sets, clips)
 
 
 def open_suggestions(model: Model, consensus: Consensus) -> tuple[Indices, Indices]:
