@@ -12,7 +12,7 @@ FAILURES = 2  # playback failures in a row that end a seat while a live partner 
 LONE_FAILURES = 4
 MOST_TAGS = 15  # for one seat in one round
 MOST_QUESTIONS = 5
-BONUS_EVERY = 7  # rounds
+BONUS_EVERY = 5  # rounds; a usual game has five to eight
 REMEMBERED_MOVES = 16  # ids kept for each seat, to recognise a move that is sent again
 
 

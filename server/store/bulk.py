@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 T = TypeVar("T")
 
-ROWS_A_STATEMENT = 100
+ROWS_A_STATEMENT = 1000  # SQLite takes 32,766 values in one
 
 
 def insert_many(connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

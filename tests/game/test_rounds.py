@@ -150,7 +150,7 @@ def test_a_stand_in_leaves_no_evidence_and_an_echo_of_it_is_marked():
 
 
 def test_about_every_third_round_verifies():
-    assert "".join(kind_due(Rules(), n)[0] for n in range(1, 10)) == "ddvddvbdv"
+    assert "".join(kind_due(Rules(), n)[0] for n in range(1, 10)) == "ddvdbvddv"
     assert {kind_due(Rules(verify_every=0, bonus_rounds=False), n) for n in range(1, 30)} == {"describe"}
 
 
