@@ -6,7 +6,7 @@ from typing import Any
 from earmark.server.errors import InputError
 from earmark.server.library import uploads
 from earmark.server.library.audio import import_audio
-from earmark.server.library.clips import read_clips, store_clips
+from earmark.server.library.clips import import_clips
 from earmark.server.library.features import import_features
 from earmark.server.library.tags import import_tags
 from earmark.server.library.votes import import_votes
@@ -16,7 +16,7 @@ from earmark.server.store import Campaign
 SKIPS_KEPT = 5000
 
 _TABLES: dict[str, Callable[..., dict[str, Any]]] = {
-    "clips": lambda campaign, table, progress: store_clips(campaign, read_clips(table, None, progress)),
+    "clips": import_clips,
     "tags": import_tags,
     "features": import_features,
     "votes": import_votes,

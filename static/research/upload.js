@@ -92,7 +92,8 @@ class Upload {
       byId("imports").querySelector("article")?.scrollIntoView({ block: "nearest" });
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      this.complain(`${error.message} Upload again to carry on from there.`);
+      if (error.status === 400) this.forget(); // the batch itself was refused, and may have expired
+      this.complain(error.message + (this.batch ? " Files that have arrived will not be sent again." : ""));
     } finally {
       this.busy(false);
     }

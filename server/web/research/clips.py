@@ -1,6 +1,6 @@
 """The collection's clips, each clip's labels, and the evidence behind a label."""
 
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from earmark.game.harvest import ANSWERS
@@ -37,7 +37,7 @@ def show(clip: int) -> str:
 
 
 @blueprint.get(f"/<{ID}:clip>/audio")
-def audio(clip: int) -> Response:
+def audio(clip: int) -> ResponseReturnValue:
     return send_clip(clip)
 
 

@@ -68,6 +68,15 @@ def test_a_bad_table_is_explained_by_its_own_name_and_changes_nothing(client, ca
     assert not kept(campaign)
 
 
+def test_features_and_votes_are_imported_and_all_skipped_rows_can_be_listed(client, campaign):
+    assert "Added 2 votes" in upload_table(client, campaign, "votes", "clip_id,tag,player,answer\na,x,1,yes\nb,x,1,no")
+    strangers = "".join(f"\nc{n},1,2" for n in range(30))
+    page = upload_table(client, campaign, "features", f"clip_id,f1,f2\na,1,2\nb,3,4{strangers}", unknown="skip")
+    assert "Added 2 feature vectors" in page
+    assert "Skipped 30" in page
+    assert "my table.csv\t33\t" in client.get("/research/add/2/skipped").text
+
+
 @pytest.mark.parametrize(
     "path", ["../outside.mp3", "a/../../../outside.mp3", "/outside.mp3", "", ".", "a\0b", "x" * 300]
 )
