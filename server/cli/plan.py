@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from earmark.engine.forecast import MOST_LISTENS_A_CLIP, Rates, expected
+from earmark.engine.forecast import MOST_LISTENS_A_CLIP, Rates, Yield, expected
 from earmark.game.rules import Rules
 from earmark.server.cli.console import data_folder, json_option, open_campaign, report
 from earmark.server.errors import InputError
@@ -24,7 +24,7 @@ _ASSUMPTIONS = {
 }
 
 
-def _finite(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+def a_number(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
     if value is not None and math.isnan(value):
         raise click.BadParameter("it is not a number.")
     return value
@@ -33,15 +33,17 @@ def _finite(_context: click.Context, _option: click.Parameter, value: float | No
 @click.command("plan")
 @click.option("--clips", type=click.IntRange(1, 10**8), help="Plan a new collection of this size.  [default: this one]")
 @click.option("--people", type=click.IntRange(1, 10**7), default=30)
-@click.option("--minutes", type=click.FloatRange(1, 10**6), callback=_finite, default=60.0, help="That each one plays.")
+@click.option(
+    "--minutes", type=click.FloatRange(1, 10**6), callback=a_number, default=60.0, help="That each one plays."
+)
 @click.option(
     "--target",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    callback=_finite,
+    callback=a_number,
     default=outlook.TARGET,
     help="The share of clips that should have a label.",
 )
-@click.option("--wage", type=click.FloatRange(0, 10**6), callback=_finite, help="Pay for an hour, in any currency.")
+@click.option("--wage", type=click.FloatRange(0, 10**6), callback=a_number, help="Pay for an hour, in any currency.")
 @json_option
 def command(clips: int | None, people: int, minutes: float, target: float, wage: float | None, as_json: bool) -> None:
     """Forecast coverage for some people and minutes, and the cost of a target.
@@ -50,8 +52,12 @@ def command(clips: int | None, people: int, minutes: float, target: float, wage:
     """
     now = _standing(clips)
     listens = people * minutes * 60 / now.rates.seconds_per_listen
-    before = now.listens_behind()
-    then = expected(min(before + listens / now.clips, MOST_LISTENS_A_CLIP), now.rates)
+
+    def after(listens_a_clip: float) -> Yield:
+        return expected(min(listens_a_clip, MOST_LISTENS_A_CLIP), now.rates)
+
+    so_far, then = after(now.listens / now.clips), after((now.listens + listens) / now.clips)
+    coverage = after(now.listens_behind() + listens / now.clips).covered  # imported labels are a head start
     hours = now.hours_to(target)
     plan = {
         "clips": now.clips,
@@ -59,9 +65,9 @@ def command(clips: int | None, people: int, minutes: float, target: float, wage:
         "people": people,
         "minutes": minutes,
         "listens": round(listens),
-        "coverage": max(then.covered, now.covered / now.clips),
+        "coverage": max(coverage, now.covered / now.clips),
         "heard": then.heard,
-        "new_labels": round((then.labels - expected(before, now.rates).labels) * now.clips),
+        "new_labels": round((then.labels - so_far.labels) * now.clips),
         "target": target,
         "target_hours": hours,
         "target_people": None if hours is None else math.ceil(hours * 60 / minutes),
@@ -73,13 +79,13 @@ def command(clips: int | None, people: int, minutes: float, target: float, wage:
 
 
 def _standing(clips: int | None) -> outlook.Standing:
-    now = outlook.Standing(0, 0, outlook.assumed_rates(Rules()), [])
+    now = outlook.Standing(0, 0, 0, outlook.assumed_rates(Rules()), [])
     if os.environ.get("EARMARK_DATABASE_URL") or (data_folder() / DATABASE_FILE).exists():
         with open_campaign().db.read() as connection:
             now = outlook.standing(connection)
     if not (clips or now.clips):
         raise InputError("There are no clips yet. Say how many there will be, such as `earmark plan --clips 5000`.")
-    return now._replace(clips=clips, covered=0) if clips else now
+    return now._replace(clips=clips, covered=0, listens=0) if clips else now
 
 
 def _text(plan: dict[str, Any], rates: Rates) -> str:
@@ -89,7 +95,7 @@ def _text(plan: dict[str, Any], rates: Rates) -> str:
         f"{plan['people']:,} people for {plan['minutes']:g} minutes each give {plan['listens']:,} listens. Expect",
         f"  {plan['heard']:>8.0%}  of clips described by someone",
         f"  {plan['coverage']:>8.0%}  of clips with a label, which takes two people",
-        f"  {plan['new_labels']:>8,}  new labels",
+        f"  {plan['new_labels']:>8,}  more labels from play",
         "",
     ]
     goal, hours = f"A label on {plan['target'] * 100:g}% of clips", plan["target_hours"]

@@ -12,6 +12,7 @@ from earmark.engine.evaluation.page import render_page
 from earmark.server.cli.console import json_option, open_campaign, progress_bar, report
 from earmark.server.cli.evaluate import page_option
 from earmark.server.cli.experiments import collection_of
+from earmark.server.cli.plan import a_number
 from earmark.server.errors import InputError
 from earmark.server.library.numbers import parse_answer
 from earmark.server.library.table import Table, cleaned, quoted
@@ -25,15 +26,31 @@ _SHARE = click.FloatRange(0, 1)
 
 
 @click.command("simulate")
-@click.option("--listens", type=click.FloatRange(0.5, 20), default=4.0, help="For each clip, on average.")
+@click.option(
+    "--listens", type=click.FloatRange(0.5, 20), callback=a_number, default=6.0, help="For each clip, on average."
+)
 @click.option("--players", type=click.IntRange(4, 5000), default=100)
 @click.option("--seeds", type=click.IntRange(1, 50), default=1, help="Campaigns to average.")
-@click.option("--target", type=click.FloatRange(0.01, 1), default=0.8, help="The F1 at which listens are compared.")
-@click.option("--recall", type=_SHARE, default=KnownTags.recall, help="The chance that a listen yields a true tag.")
-@click.option("--wrong-tags", type=click.FloatRange(0, 10), default=KnownTags.wrong_tags, help="In one listen.")
-@click.option("--accuracy", type=_SHARE, default=KnownTags.accuracy, help="Of a yes or no.")
+@click.option(
+    "--target",
+    type=click.FloatRange(0.01, 1),
+    callback=a_number,
+    default=0.8,
+    help="The F1 at which listens are compared.",
+)
+@click.option(
+    "--recall",
+    type=_SHARE,
+    callback=a_number,
+    default=KnownTags.recall,
+    help="The chance that a listen yields a true tag.",
+)
+@click.option(
+    "--wrong-tags", type=click.FloatRange(0, 10), callback=a_number, default=KnownTags.wrong_tags, help="In one listen."
+)
+@click.option("--accuracy", type=_SHARE, callback=a_number, default=KnownTags.accuracy, help="Of a yes or no.")
 @click.option("--cheat", type=click.Choice(CHEATS), help="How some of the players behave.")
-@click.option("--cheat-share", type=_SHARE, default=0.3)
+@click.option("--cheat-share", type=_SHARE, callback=a_number, default=0.3)
 @click.option(
     "--answers",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

@@ -134,4 +134,6 @@ def report(study: Study, curves: dict[str, Curve], target: float, method: str) -
         Table("curves", "Quality against listens (simulated)", points, chart=chart, brief=0),
     ]
     sizes = {"clips": len(study.corpus.ids), "tags": study.world(0).truth.shape[1], "players": study.players}
-    return Report("A simulated campaign", method, sizes | {"seeds": len(study.seeds)}, tables)
+    if len(study.seeds) > 1:
+        sizes["seeds"] = len(study.seeds)
+    return Report("A simulated campaign", method, sizes, tables)

@@ -23,6 +23,7 @@ class Standing(NamedTuple):
     clips: int
     covered: int
     """Clips with a yes label."""
+    listens: int
     rates: Rates
     measured: list[str]
     """The rates that are the campaign's own. The others are assumed."""
@@ -44,10 +45,11 @@ def standing(connection: Connection) -> Standing:
     count, covered = connection.execute(
         select(func.count(), func.count(case((labelled, 1)))).where(~clips.c.retired)
     ).one()
+    heard = connection.execute(select(func.count()).where(listens.c.kind != "bonus")).scalar_one()
     own = findings.rates(connection) | _pace(connection)
     chosen = settings.load(connection)
     assumed = assumed_rates(Rules(chosen.game_seconds, chosen.verify_every, chosen.bonus_rounds))
-    return Standing(count, covered, replace(assumed, **own), sorted(own))
+    return Standing(count, covered, heard, replace(assumed, **own), sorted(own))
 
 
 def assumed_rates(rules: Rules) -> Rates:

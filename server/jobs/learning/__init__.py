@@ -14,6 +14,5 @@ from earmark.server.store import Campaign
 def learn(campaign: Campaign, progress: Progress = unwatched) -> dict[str, Any]:
     """Consensus, training, suggestions and the next questions, once."""
     progress(0, model.STEPS + 1)
-    reading = labels.reader_of(campaign)
-    trained = model.run(campaign, lambda done, total: progress(done, total + 1), reading)
+    trained = model.run(campaign, lambda done, total: progress(done, total + 1), labels.reader_of(campaign))
     return trained | labels.run(campaign, unwatched)

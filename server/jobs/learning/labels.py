@@ -12,7 +12,7 @@ from earmark.engine.selection import select
 from earmark.game.deck import Deck
 from earmark.server.jobs.learning.deck import build_deck, clips_of, trustworthy
 from earmark.server.jobs.learning.findings import findings_of
-from earmark.server.jobs.learning.reading import Reader, Reading
+from earmark.server.jobs.learning.reading import Reader, Reading, persistently
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, Connection, corpus, decks, findings, model, revisions, verdicts
 from earmark.server.store.pacing import alone
@@ -37,20 +37,24 @@ def reader_of(campaign: Campaign) -> Reader:
 def run(campaign: Campaign, _progress: Progress) -> dict[str, Any]:
     memory = _MEMORIES.setdefault(campaign, _Memory())
     with alone(campaign, "learning-labels"):
-        prior = model.load(campaign)  # before the snapshot, so that the snapshot has all of the model's clips
-        with campaign.db.read() as connection:
-            reading, now = memory.reader.read(connection), revisions.current(connection)
-            stored, memory.labels = memory.labels, None
-            if stored is None or memory.revisions != (now["labels"], now["moderation"]):
-                stored = verdicts.stored_labels(connection)
-            deck = _deck(connection, reading, prior)
-        held, changed = verdicts.update_labels(campaign.db, stored, _labels(reading.consensus))
-        found = findings_of(reading)
-        with campaign.db.write() as connection:
-            decks.save(connection, deck)
-            findings.save(connection, **found)
-            memory.revisions = revisions.current(connection)["labels"], now["moderation"]
-        memory.labels = held
+        return persistently(lambda: _refresh(campaign, memory))
+
+
+def _refresh(campaign: Campaign, memory: _Memory) -> dict[str, Any]:
+    prior = model.load(campaign)  # before the snapshot, so that the snapshot has all of the model's clips
+    with campaign.db.read() as connection:
+        reading, now = memory.reader.read(connection), revisions.current(connection)
+        stored, memory.labels = memory.labels, None
+        if stored is None or memory.revisions != (now["labels"], now["moderation"]):
+            stored = verdicts.stored_labels(connection)
+        deck = _deck(connection, reading, prior)
+    held, changed = verdicts.update_labels(campaign.db, stored, _labels(reading.consensus))
+    found = findings_of(reading)
+    with campaign.db.write() as connection:
+        decks.save(connection, deck)
+        findings.save(connection, **found)
+        memory.revisions = revisions.current(connection)["labels"], now["moderation"]
+    memory.labels = held
     labels = reading.consensus.labels
     counts = {"yes": labels > 0, "no": labels < 0, "unsure": (labels == 0) & (reading.consensus.sources > 0)}
     return {name: int(mask.sum()) for name, mask in counts.items()} | {"changed": changed, "cards": len(deck.cards)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.engine.saved import save_model
 from earmark.server.jobs import KINDS
-from earmark.server.jobs.learning.reading import Reader, Reading
+from earmark.server.jobs.learning.reading import Reader, Reading, persistently
 from earmark.server.jobs.learning.training import held_out_auc, open_suggestions, portable, train
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, corpus, model, revisions, settings, verdicts
@@ -18,37 +18,41 @@ STEPS = 4
 
 def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) -> dict[str, Any]:
     with alone(campaign, "learning-model"):
-        started = time.monotonic()
-        with campaign.db.read() as connection:
-            collection = corpus.load(connection)
-            reading = (reader or Reader()).read(connection) if collection else None
-            stored, seen = verdicts.stored_suggestions(connection), revisions.current(connection)
-        progress(1, STEPS)
-        if collection is None or reading is None:
-            return _forget(campaign, stored)
-        trained = train(reading.consensus, collection, reading.audible)
-        progress(2, STEPS)
-        name = model.replace(campaign, trained.model)
-        if tagger := portable(trained, collection, reading.tags):
-            save_model(model.tagger_path(campaign), tagger)
-        else:
-            model.tagger_path(campaign).unlink(missing_ok=True)
-        progress(3, STEPS)
-        wanted = _suggestions(trained.model, reading)
-        verdicts.update_suggestions(campaign.db, stored, wanted)
-        figures = {
-            "clips": len(collection.ids),
-            "labelled": int(trained.labelled.sum()),
-            "suggested": len(wanted.clips),
-            "tags": len(trained.model.tags),
-            "roc_auc": held_out_auc(trained),
-        }
-        with campaign.db.write() as connection:
-            verdicts.add_run(connection, seconds=time.monotonic() - started, model=name, **figures)
-            # So that neither the worker nor an export trains again on the same evidence.
-            settings.write_value(connection, "seen:model", [seen[name] for name in KINDS["model"].follows])
-            revisions.bump(connection, "model")
-        return figures
+        return persistently(lambda: _train(campaign, progress, reader or Reader()))
+
+
+def _train(campaign: Campaign, progress: Progress, reader: Reader) -> dict[str, Any]:
+    started = time.monotonic()
+    with campaign.db.read() as connection:
+        collection = corpus.load(connection)
+        reading = reader.read(connection) if collection else None
+        stored, seen = verdicts.stored_suggestions(connection), revisions.current(connection)
+    progress(1, STEPS)
+    if collection is None or reading is None:
+        return _forget(campaign, stored)
+    trained = train(reading.consensus, collection, reading.audible)
+    progress(2, STEPS)
+    name = model.replace(campaign, trained.model)
+    if tagger := portable(trained, collection, reading.tags):
+        save_model(model.tagger_path(campaign), tagger)
+    else:
+        model.tagger_path(campaign).unlink(missing_ok=True)
+    progress(3, STEPS)
+    wanted = _suggestions(trained.model, reading)
+    verdicts.update_suggestions(campaign.db, stored, wanted)
+    figures = {
+        "clips": len(collection.ids),
+        "labelled": int(trained.labelled.sum()),
+        "suggested": len(wanted.clips),
+        "tags": len(trained.model.tags),
+        "roc_auc": held_out_auc(trained),
+    }
+    with campaign.db.write() as connection:
+        verdicts.add_run(connection, seconds=time.monotonic() - started, model=name, **figures)
+        # So that neither the worker nor an export trains again on the same evidence.
+        settings.write_value(connection, "seen:model", [seen[name] for name in KINDS["model"].follows])
+        revisions.bump(connection, "model")
+    return figures
 
 
 def _forget(campaign: Campaign, stored: verdicts.Rows) -> dict[str, Any]:

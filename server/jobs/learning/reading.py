@@ -1,7 +1,9 @@
 """One snapshot of the evidence, with its consensus."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from earmark.engine.arrays import Indices, Mask
 from earmark.engine.consensus import Consensus, Listens, Words, fit_consensus
 from earmark.engine.vocabulary import is_audible
 from earmark.server.store import Connection, revisions, statements, tags
+from earmark.server.store.database import Conflict
 
 
 class Reading(NamedTuple):
@@ -25,6 +28,14 @@ class Reading(NamedTuple):
         audible = np.zeros(len(self.in_force), bool)
         audible[[tag.id for tag in self.tags.values() if is_audible(tag.name) and tag.category != "lyrics"]] = True
         return audible
+
+
+def persistently(run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Run again if a withdrawal deleted a tag between a job's snapshot and its writing."""
+    for _ in range(2):
+        with suppress(Conflict):
+            return run()
+    return run()
 
 
 class Reader:

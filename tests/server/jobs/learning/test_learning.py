@@ -1,4 +1,6 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from random import Random
 
 import numpy as np
@@ -9,9 +11,11 @@ from earmark.game.dealing import Dealer
 from earmark.game.deck import Cue, Listener
 from earmark.server.jobs.learning import labels, learn
 from earmark.server.progress import unwatched
-from earmark.server.store import findings, model, outlook
+from earmark.server.store import Campaign, features, findings, model, outlook, revisions, verdicts
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.people import players
+from earmark.server.store.schema.testimony import evidence
+from support.collections import generated
 from support.taught import Taught, genre_of
 
 
@@ -184,6 +188,47 @@ def test_the_outlook_shortens_as_clips_are_covered_and_adopts_the_campaigns_pace
     assert after["rates"]["seconds_per_listen"] == 26
     assert "recall" in after["measured"]
     assert before["hours"] > 0
+
+
+def test_suggestions_of_both_origins_reach_verification(campaign):
+    taught, collection = Taught(campaign, clips=120, with_features=False), generated(clips=120)
+    with campaign.db.write() as connection:
+        features.save(connection, "imported", list(enumerate(collection.features, 1)))
+    taught.trust([(clip + 1, collection.tags[tag]) for clip, tag in np.argwhere(collection.labels[:60]).tolist()])
+    learn(campaign)
+    dealer, listeners = Dealer(taught.deck(), Random(0)), [Listener(1), Listener(2)]
+    origins = {question.origin for _ in range(60) for question in dealer.deal("verify", listeners).questions}
+    assert origins >= {"svm", "neighbours", "both"}
+
+
+def test_learning_from_several_processes_at_once_leaves_one_whole_model(any_campaign):
+    taught = Taught(any_campaign)
+    taught.trust([(clip, genre_of(clip)) for clip in range(1, 17)])
+
+    def learn_apart(_):
+        with closing(Campaign(any_campaign.folder, any_campaign.database_url)) as own:
+            return learn(own)["changed"]
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(learn_apart, range(3))) == [0, 0, 16]
+    assert [folder.name for folder in any_campaign.models.glob("run-*")] == [model.load(any_campaign).name]
+
+
+def test_a_tag_that_is_deleted_during_a_run_does_not_fail_it(campaign, monkeypatch):
+    taught = Taught(campaign)
+    taught.describe(1, {1: ["secret", "piano"], 2: ["piano"]})
+    update = verdicts.update_labels
+
+    def withdraw_first(*arguments):
+        with campaign.db.write() as connection:
+            connection.execute(evidence.delete().where(evidence.c.player_id == 1))
+            connection.execute(tags.delete().where(tags.c.name == "secret"))
+            revisions.bump(connection, "moderation")
+        return update(*arguments)
+
+    monkeypatch.setattr(verdicts, "update_labels", withdraw_first)
+    labels.run(campaign, unwatched)
+    assert taught.labels().keys() == {(1, "piano")}
 
 
 def test_the_command_says_what_it_learnt(campaign, earmark):
