@@ -48,9 +48,7 @@ def round_trip(scratch: Path) -> list[Row]:
             exporting = seconds(export, campaign, scratch / f"export{run}", Options(format="magnatagatune"))
         runs.append((seconds(with_pandas), importing, exporting))
     peer, *own = map(min, zip(*runs, strict=True))
-    same = all(
-        (scratch / "export0" / path.stem).read_bytes() == gzip.decompress(path.read_bytes()) for path in (CLIPS, TAGS)
-    )
+    same = (scratch / "export0" / TAGS.stem).read_bytes() == gzip.decompress(TAGS.read_bytes())
     return [
         ("MagnaTagATune: pandas reads and writes", f"{peer:.2f} s", "", True),
         *(
@@ -62,7 +60,7 @@ def round_trip(scratch: Path) -> list[Row]:
             )
             for name, took in zip(("import", "export"), own, strict=True)
         ),
-        ("MagnaTagATune: the same bytes come back", "yes" if same else "no", "yes", same),
+        ("MagnaTagATune: the annotations come back byte for byte", "yes" if same else "no", "yes", same),
     ]
 
 

@@ -51,7 +51,10 @@ def copy_audio(dataset: Dataset, folder: Path, progress: Progress) -> Written:
     for done, (clip, name) in enumerate(files.items()):
         progress(done, len(files))
         (folder / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(dataset.campaign.audio_path(clip), folder / name)
+        if not (source := dataset.campaign.audio_path(clip)).is_file():
+            lost = dataset.clips[dataset.clip_places[clip]].name
+            raise InputError(f"The audio of clip {lost!r} is missing: restore {source}, or retire the clip.")
+        shutil.copyfile(source, folder / name)
     if not files:
         return Written({})
     lacking = len(dataset.clips) - len(files)

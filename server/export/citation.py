@@ -22,7 +22,7 @@ def summary(dataset: Dataset) -> str:
 
 def period(dataset: Dataset) -> tuple[date, date] | None:
     """The first and last day of the votes that were given here. The clock is never read, or the bytes would change."""
-    times = dataset.votes.circumstances.records["at"][~dataset.imported_votes]
+    times = dataset.circumstances.records["at"][~dataset.votes.imported]
     if not len(times):
         return None
     return datetime.fromtimestamp(times.min(), UTC).date(), datetime.fromtimestamp(times.max(), UTC).date()

@@ -98,7 +98,7 @@ def _collection(dataset: Dataset) -> Iterator[str]:
         )
     else:
         yield "None of this evidence was given in Earmark."
-    votes, rows = dataset.words.sources[dataset.votes.rows], []
+    votes, rows = dataset.votes.sources, []
     for name, meaning in SOURCES.items():
         source = Source[name.upper()]
         counts = int((votes == source).sum()), int((dataset.labels.sources >> source & 1).sum())
@@ -106,7 +106,7 @@ def _collection(dataset: Dataset) -> Iterator[str]:
             rows.append([name, meaning, *counts])
     if rows:
         yield _table(["Source", "Meaning", "Votes", "Labels that rest on it"], rows)
-    records, texts = dataset.votes.circumstances
+    records, texts = dataset.circumstances
     if reasons := sorted(row for row in zip(texts, np.bincount(records["chosen"]).tolist(), strict=False) if all(row)):
         yield _BIAS
         yield _table(["Chosen as", "Votes"], reasons)
@@ -114,10 +114,10 @@ def _collection(dataset: Dataset) -> Iterator[str]:
 
 def _labelling(dataset: Dataset) -> Iterator[str]:
     yield _LABELLING
-    words, rows = dataset.words, dataset.votes.rows[dataset.votes.counted]
-    rows = rows[np.isin(words.sources[rows], (Source.VERIFIED, Source.SOLO, Source.VOTES))]
-    pairs, places = np.unique(dataset.keys(words.clips[rows], words.tags[rows]), return_inverse=True)
-    yes, no = (np.bincount(places[words.answers[rows] == answer], minlength=len(pairs)) for answer in (1, -1))
+    votes = dataset.votes
+    asked = votes.take(votes.counted & np.isin(votes.sources, (Source.VERIFIED, Source.SOLO, Source.VOTES)))
+    pairs, places = np.unique(dataset.keys(asked.clips, asked.tags), return_inverse=True)
+    yes, no = (np.bincount(places[asked.answers == answer], minlength=len(pairs)) for answer in (1, -1))
     (alpha,), (units,) = answer_alpha(np.zeros(len(pairs), np.intp), yes, no, tags=1)
     if not np.isnan(alpha):
         yield f"Krippendorff's alpha is {alpha:.2f} on the {units:,} questions that two people or more answered."
@@ -146,8 +146,8 @@ def _filters(dataset: Dataset, written: Written) -> Iterator[str]:
 
 
 def _people(dataset: Dataset) -> Iterator[str]:
-    players = dataset.words.players[dataset.votes.rows]
-    here, imported = (np.count_nonzero(np.bincount(players[dataset.imported_votes == each])) for each in (False, True))
+    players = dataset.votes.players
+    here, imported = (np.count_nonzero(np.bincount(players[dataset.votes.imported == each])) for each in (False, True))
     excluded, withdrawn = snapshot.people_left_out(dataset.connection)
     rows = {
         "Voted here": here,

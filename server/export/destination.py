@@ -56,10 +56,12 @@ def _fingerprint(sums: dict[str, str]) -> str:
 @contextmanager
 def drafted(folder: Path, format: str) -> Iterator[Path]:
     """An empty folder to write in. If all goes well, its files end up in `folder`. The last step must be `seal`."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. An export needs a folder.")
-    _earlier_export(folder, format)  # refuse before the work, not after it
     beside = next(place for place in (folder, *folder.parents) if place.exists())
+    if not beside.is_dir():
+        raise InputError(f"{beside} is a file. An export needs a folder.")
+    if not os.access(beside, os.W_OK):
+        raise InputError(f"You may not write in {beside}. Choose another folder.")
+    _earlier_export(folder, format)  # refuse before the work, not after it
     _sweep(beside)
     draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=beside))
     try:

@@ -37,16 +37,19 @@ def write(dataset: Dataset, folder: Path) -> Written:
     name = "metadata.parquet" if files else "clips.parquet"
     patterns = {}
     for number in np.unique(dataset.splits).tolist():
-        (folder / SPLITS[number]).mkdir()
+        (folder / (split := SPLITS[number])).mkdir()
         rows = dataset.splits == number
-        write_parquet(folder / SPLITS[number] / name, [column._replace(codes=column.codes[rows]) for column in table])
-        patterns[SPLITS[number]] = f"{SPLITS[number]}/*"
+        write_parquet(folder / split / name, [column._replace(codes=column.codes[rows]) for column in table])
+        patterns[split] = [f"{split}/*"]
+        # `datasets` infers each split's format from its files, and refuses a mixture. The rows come from the table.
+        if files and not any(path.startswith(split) for path in files.values()):
+            patterns[split].append(min(files.values()))
     (folder / "README.md").write_bytes(_card(dataset, patterns).encode())
     contents = {"README.md": "The data set's card.", f"SPLIT/{name}": described("Every clip of the split.", table)}
     return Written(contents, len(np.unique(labels.tags[labels.labels != 0])), int(np.count_nonzero(labels.labels)))
 
 
-def _card(dataset: Dataset, patterns: dict[str, str]) -> str:
+def _card(dataset: Dataset, patterns: dict[str, list[str]]) -> str:
     lines = [
         "---",
         f"pretty_name: {json.dumps(dataset.settings.title, ensure_ascii=False)}",
@@ -55,7 +58,7 @@ def _card(dataset: Dataset, patterns: dict[str, str]) -> str:
         "configs:",
         "- config_name: default",
         "  data_files:",
-        *(f'  - {{split: {split}, path: "{pattern}"}}' for split, pattern in patterns.items()),
+        *(f"  - {{split: {split}, path: {json.dumps(paths)}}}" for split, paths in patterns.items()),
         "---",
         "",
         f"# {markdown(dataset.settings.title)}",

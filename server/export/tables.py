@@ -15,6 +15,7 @@ from earmark.server.export.audio import audio_files
 from earmark.server.export.columns import Column, coded, flags, listed, numbers, write_csv
 from earmark.server.export.dataset import Dataset
 from earmark.server.export.splits import SPLITS
+from earmark.server.export.weighing import Ids
 from earmark.server.export.written import Written
 from earmark.server.store import snapshot, statements, tag_scores
 from earmark.server.store.model import ORIGINS
@@ -33,7 +34,7 @@ def write_tables(dataset: Dataset, folder: Path, suffix: str, save: Callable[[Pa
         save(folder / f"{name}.{suffix}", table)
         contents[f"{name}.{suffix}"] = described(meaning, table)
     return Written(
-        contents, len(dataset.tags), len(dataset.labels.clips), len(dataset.suggestions.clips), len(dataset.votes.rows)
+        contents, len(dataset.tags), len(dataset.labels.clips), len(dataset.suggestions.clips), len(dataset.votes.clips)
     )
 
 
@@ -80,7 +81,7 @@ def durations(dataset: Dataset) -> list[float]:
 
 
 def tags(dataset: Dataset) -> list[Column]:
-    def count(tag_ids: Indices) -> Indices:
+    def count(tag_ids: Ids) -> Indices:
         return np.bincount(dataset.tag_places[tag_ids], minlength=len(dataset.tags))
 
     found, vocabulary = dataset.labels, dataset.tags
@@ -124,18 +125,16 @@ def suggestions(dataset: Dataset) -> list[Column]:
 
 
 def votes(dataset: Dataset) -> list[Column]:
-    words, (rows, counted, (records, texts)) = dataset.words, dataset.votes
-    seconds, moments = np.unique(
-        np.where(dataset.imported_votes, -1, records["at"].astype(np.int64)), return_inverse=True
-    )
+    given, (records, texts) = dataset.votes, dataset.circumstances
+    seconds, moments = np.unique(np.where(given.imported, -1, records["at"].astype(np.int64)), return_inverse=True)
     times = np.datetime_as_string(seconds.astype("datetime64[s]"), timezone="UTC").astype(object)
     times[seconds < 0] = ""
     return [
-        *pair_columns(dataset, words.clips[rows], words.tags[rows]),
-        player_column(dataset, "player", rows),
-        coded("answer", "yes, no or unsure. A typed tag is a yes.", VERDICTS, words.answers[rows]),
-        coded("source", "How it was given.", statements.SOURCES, words.sources[rows]),
-        flags("counted", "Whether this is its player's one yes or no that the label rests on.", counted),
+        *pair_columns(dataset, given.clips, given.tags),
+        player_column(dataset, "player", given.players),
+        coded("answer", "yes, no or unsure. A typed tag is a yes.", VERDICTS, given.answers),
+        coded("source", "How it was given.", statements.SOURCES, given.sources),
+        flags("counted", "Whether this is its player's one yes or no that the label rests on.", given.counted),
         coded("chosen", "Why it was asked: audit (at random), uncertain or known (a check).", texts, records["chosen"]),
         coded("origin", "What had put the tag forward: neighbours, svm, both or people.", texts, records["origin"]),
         numbers(
@@ -146,8 +145,8 @@ def votes(dataset: Dataset) -> list[Column]:
         numbers("round", "The round of that game.", records["round"]),
         coded("outcome", "The round's: won, lost, passed, done, unfinished or void.", texts, records["outcome"]),
         coded("partner", "Who had the other seat: stranger, friend, replay or machine.", texts, records["company"]),
-        flags("echo", "Whether the partner had already shown this tag.", words.echoes[rows]),
-        _tag_number(dataset.tag_places[words.tags[rows]]),
+        flags("echo", "Whether the partner had already shown this tag.", given.echoes),
+        _tag_number(dataset.tag_places[given.tags]),
     ]
 
 
@@ -160,23 +159,23 @@ TABLES: dict[str, tuple[Callable[[Dataset], list[Column]], str]] = {
 }
 
 
-def pair_columns(dataset: Dataset, clip_ids: Indices, tag_ids: Indices) -> list[Column]:
+def pair_columns(dataset: Dataset, clip_ids: Ids, tag_ids: Ids) -> list[Column]:
     return [
         coded("clip_id", "The clip.", [clip.name for clip in dataset.clips], dataset.clip_places[clip_ids]),
         coded("tag", "The tag.", [tag.name for tag in dataset.tags], dataset.tag_places[tag_ids]),
     ]
 
 
-def player_column(dataset: Dataset, name: str, rows: Indices) -> Column:
-    players, codes = np.unique(dataset.words.players[rows], return_inverse=True)
+def player_column(dataset: Dataset, name: str, player_ids: Ids) -> Column:
+    players, codes = np.unique(player_ids, return_inverse=True)
     return coded(name, "A pseudonym.", [dataset.pseudonyms[player] for player in players.tolist()], codes)
 
 
-def source_column(sources: Indices) -> Column:
+def source_column(sources: Ids) -> Column:
     return _sets("source", "The kinds of evidence, joined by +.", statements.SOURCES, sources)
 
 
-def _sets(name: str, meaning: str, members: tuple[str, ...], bits: Indices) -> Column:
+def _sets(name: str, meaning: str, members: tuple[str, ...], bits: Ids) -> Column:
     different, codes = np.unique(bits, return_inverse=True)
     sets = ([member for bit, member in enumerate(members) if each >> bit & 1] for each in different.tolist())
     return coded(name, meaning, ["+".join(sorted(each)) for each in sets], codes)
@@ -187,9 +186,9 @@ def _tag_number(places: Indices) -> Column:
 
 
 def _reasons(dataset: Dataset, keys: Indices) -> Column:
-    rows, _, (records, texts) = dataset.votes
+    records, texts = dataset.circumstances
     asked = np.flatnonzero(records["chosen"])
-    places = find(keys, dataset.keys(dataset.words.clips[rows[asked]], dataset.words.tags[rows[asked]]))
+    places = find(keys, dataset.keys(dataset.votes.clips[asked], dataset.votes.tags[asked]))
     bits = np.zeros(len(keys) + 1, np.intp)  # the last place takes the votes whose label is filtered out
     np.bitwise_or.at(bits, places, 1 << records["chosen"][asked].astype(np.intp))
     return _sets("chosen", "Why players were asked, joined by +. Empty if nobody was.", tuple(texts), bits[:-1])
@@ -204,7 +203,7 @@ def _counts(dataset: Dataset, keys: Indices) -> Indices:
     clip_ids, spellings, counts = snapshot.imported_counts(dataset.connection)
     tag_ids = dataset.in_force[spellings]
     found = _aligned(keys, np.where(tag_ids < 0, -1, dataset.keys(clip_ids, tag_ids)), counts, -1)
-    return np.where(dataset.labels.sources >> Source.IMPORTED & 1, found, -1)
+    return np.where(dataset.labels.sources >> int(Source.IMPORTED) & 1, found, -1)
 
 
 def _aligned(keys: Indices, others: Indices, values: Indices, default: int) -> Indices:
