@@ -1,4 +1,4 @@
-"""Tables that are stored as arrays: Parquet and NumPy's .npz. Nothing is unpickled."""
+"""Tables as arrays: Parquet, NumPy's .npz, and text that holds plain numbers. Nothing is unpickled."""
 
 import io
 import sys
@@ -14,6 +14,31 @@ from numpy.typing import NDArray
 from earmark.server.errors import InputError
 from earmark.server.library import limits
 from earmark.server.library.sheets import shown
+from earmark.server.library.table import Table
+
+
+def read_plain_numbers(table: Table, columns: list[int]) -> tuple[list[str], NDArray[np.float32]] | None:
+    """The clip cells and the numbers of a text with no fault or oddity, read by Arrow. None for any other."""
+    import pyarrow as pa
+    import pyarrow.csv as arrow_csv
+
+    types = {str(table.clip): pa.string()} | {str(at): pa.float64() for at in columns}
+    clips, blocks = [], [np.empty((0, len(columns)), np.float32)]
+    try:
+        for batch in arrow_csv.open_csv(
+            pa.BufferReader(table.sheet.text),
+            arrow_csv.ReadOptions(
+                skip_rows=table.header_row, column_names=[*map(str, range(len(table.headings)))], block_size=8 << 20
+            ),
+            arrow_csv.ParseOptions(delimiter=table.sheet.delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=types, include_columns=[*types], null_values=[]),
+        ):
+            clips += batch.column(0).to_pylist()
+            with np.errstate(over="ignore"):
+                blocks.append(np.stack([column.to_numpy() for column in batch.columns[1:]], 1, dtype=np.float32))
+    except pa.ArrowInvalid:
+        return None
+    return None if '"' in "".join(clips) else (clips, np.concatenate(blocks))
 
 
 def read_parquet(path: Path, data: bytes) -> Any:

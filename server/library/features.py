@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from earmark.server.errors import InputError
 from earmark.server.library import limits
-from earmark.server.library.columnar import read_npz, read_parquet
+from earmark.server.library.columnar import read_npz, read_parquet, read_plain_numbers
 from earmark.server.library.naming import ClipNames, Unknown
 from earmark.server.library.numbers import parse_number
 from earmark.server.library.sheets import PARQUET, ZIP, check_archive, read_bytes, shown
@@ -21,6 +21,8 @@ from earmark.server.library.workbook import cell_text
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, features
 from earmark.server.store.pacing import alone, write_in_turns
+
+LARGE_BYTES = 4 << 20  # from here on, Arrow saves more time than loading it takes
 
 
 class Vectors(NamedTuple):
@@ -54,9 +56,9 @@ def import_features(
             ids, stored = features.load(connection, features.IMPORTED)
         restart = replace or not len(ids)
         if not restart and columns != vectors.columns:
-            if sorted(columns) != sorted(vectors.columns):
+            if odd := set(columns) ^ set(vectors.columns):
                 raise InputError(
-                    f"{faults.file}: its {len(vectors.columns)} columns are not the {len(columns)} imported before. "
+                    f"{faults.file}: its columns differ from those imported before, as in {quoted(min(odd))}. "
                     "Nothing was imported. To drop the earlier features, add --replace."
                 )
             position = {name: at for at, name in enumerate(vectors.columns)}
@@ -115,6 +117,9 @@ def _from_table(table: Table, progress: Progress) -> Vectors:
     ]
     if not columns:
         raise table.header_fault("there is no column of numbers")
+    headings, first = [table.headings[at] for at in columns], table.header_row + 1
+    if len(table.sheet.text) > LARGE_BYTES and (plain := read_plain_numbers(table, columns)):
+        return Vectors([*range(first, first + len(plain[0]))], plain[0], headings, plain[1])
     rows, clips, numbers = [], [], array("f")
     commas, pick = _Commas(), itemgetter(*columns, table.clip)
     for row, cells in table.rows(progress):
@@ -127,12 +132,12 @@ def _from_table(table: Table, progress: Progress) -> Vectors:
         rows.append(row)
         clips.append(clip)
         numbers.fromlist(values)
-    if commas.first and (commas.points or (commas.doubtful and table.delimiter != ";")):
+    if commas.first and (commas.points or (commas.doubtful and table.sheet.delimiter != ";")):
         row, cell = commas.first
         table.faults.add(row, f"the comma in {quoted(cell)} may separate thousands", "Write all numbers like 1234.5.")
         table.faults.check()
     matrix = np.frombuffer(numbers, np.float32).reshape(len(rows), len(columns))
-    return Vectors(rows, clips, [table.headings[at] for at in columns], matrix)
+    return Vectors(rows, clips, headings, matrix)
 
 
 def _holds_numbers(table: Table, column: int) -> bool:

@@ -33,6 +33,7 @@ class Sheet(NamedTuple):
     rows: Callable[[], Rows]
     length: int  # about how many rows
     delimiter: str = ""  # empty where the file has cells of its own
+    text: bytes = b""  # in UTF-8, where there is a delimiter
 
 
 def shown(path: Path | str) -> str:
@@ -113,7 +114,7 @@ def _text(path: Path, data: bytes, encoding: str | None) -> list[Sheet]:
         )
     _check_lines(path, plain)
     length = _lines(plain)
-    return [Sheet(partial(_cells, plain, delimiter), length, delimiter) for delimiter in ",\t;|"]
+    return [Sheet(partial(_cells, plain, delimiter), length, delimiter, plain) for delimiter in ",\t;|"]
 
 
 def _lines(plain: bytes) -> int:

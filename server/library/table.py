@@ -101,12 +101,12 @@ class Table:
         self.faults = Faults(path)
         self.file = self.faults.file
         sheets = sheets_in(path, read_bytes(path) if data is None else data, encoding)
-        self._sheet, self.header_row, headings = self._find_header(sheets)
+        self.sheet, self.header_row, headings = self._find_header(sheets)
         while not headings[-1].strip():
             headings.pop()
         self.headings = [cleaned(heading) for heading in headings]
         self._folded = [folded(heading) for heading in self.headings]
-        rows = self._sheet.length - self.header_row
+        rows = self.sheet.length - self.header_row
         for size, most, what in (
             (len(headings), limits.TABLE_COLUMNS, "columns"),
             (rows, limits.TABLE_ROWS, "rows"),
@@ -115,10 +115,6 @@ class Table:
             if size > most:
                 raise InputError(f"{self.file} has more than {most:,} {what}. Split it.")
         self.clip = self.require("clip_id")
-
-    @property
-    def delimiter(self) -> str:
-        return self._sheet.delimiter
 
     def find(self, column: str, *, besides: Collection[int | None] = ()) -> int | None:
         for heading in HEADINGS.get(column, (folded(column),)):
@@ -154,9 +150,9 @@ class Table:
         width, clip, number, found = len(self.headings), self.clip, self.header_row, False
         clip_heading = self.headings[clip]
         try:
-            for number, cells in enumerate(islice(self._sheet.rows(), self.header_row, None), self.header_row + 1):
+            for number, cells in enumerate(islice(self.sheet.rows(), self.header_row, None), self.header_row + 1):
                 if not number % 8192:
-                    progress(number, max(number, self._sheet.length))
+                    progress(number, max(number, self.sheet.length))
                 if len(cells) != width:
                     if not cells or cells == ["```"]:  # the fence around a table that was copied from a chat
                         continue
@@ -181,7 +177,7 @@ class Table:
         """The different cells near the top of a column, to tell what it holds."""
         top: set[str] = set()
         with suppress(csv.Error):
-            for cells in islice(self._sheet.rows(), self.header_row, self.header_row + 1000):
+            for cells in islice(self.sheet.rows(), self.header_row, self.header_row + 1000):
                 top.update(cell.strip() for cell in cells[column : column + 1])
         return top - {"", self.headings[column]}
 

@@ -14,6 +14,12 @@ IDS, MATRIX = ["007", "8"], [[1234.5, -0.25], [2.0, 0.125]]
 PLAIN = "clip_id,a,b\n007,1234.5,-0.25\n8,2,1.25e-1\n"
 
 
+@pytest.fixture(autouse=True, params=[0, 1 << 20], ids=["large", "small"])
+def _size(request, monkeypatch):
+    """A large text is first tried another way, which must make no difference."""
+    monkeypatch.setattr("earmark.server.library.features.LARGE_BYTES", request.param)
+
+
 def npz(**arrays):
     file = io.BytesIO()
     np.savez(file, **arrays)
@@ -28,6 +34,7 @@ def stored(campaign):
 
 FORMS = {
     "plain": PLAIN,
+    "untidy": 'Title\n\na, b, clip_id\n1234.5, -0.25, "007"\n2, .125, 8\n',
     "decimal commas": "clip_id;a;b\n007;1234,5;\u22120,25\n8;2;0,125\n",
     "quoted commas": 'clip_id,a,b\n007,"1234,5","-0,25"\n8,2,"0,125"\n',
     "described": "filename,a,b,label\none.mp3,1234.5,-0.25,blues\nx/two.mp3,2,0.125,jazz\n",
@@ -70,6 +77,8 @@ BAD = {
     "row 2: the number under 'b' is missing, NaN or too large": "clip_id,a,b\nc,1,1e60\n",
     "row 2: the comma in '1,234' may separate thousands": 'clip_id,a\nc,"1,234"\n8,999\n',
     "row 3: the comma in '1,5' may separate thousands": "clip_id;a\nc;1.234\n8;1,5\n",
+    "row 4: no clip is called 'y'": "clip_id,a\nc,1\n\ny,2\n",
+    "row 5: no clip is called 'y'": "Title\n\nclip_id,a\nc,1\ny,2\n",
     "row 3: 'c' has other numbers in row 2": "clip_id,a\nc,1\nc,2\n",
     "row 2: no clip is called 'z'": npz(clip_id=["c", "z"], x=[1, 2]),
     "'x' does not hold numbers for each of the 2 clips": npz(clip_id=IDS, x=[1, 2, 3]),
