@@ -16,7 +16,7 @@ from earmark.server.app.site import create_site
 from earmark.server.jobs import figures
 from earmark.server.jobs.learning import labels
 from earmark.server.progress import unwatched
-from earmark.server.store import Campaign, personal, players, submissions, tags
+from earmark.server.store import Campaign, players, submissions, tags, withdrawal
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema import metadata
 
@@ -82,7 +82,7 @@ def measure(campaign: Campaign) -> bool:
     for page, median in medians.items():
         print(f"{median:8.0f} ms  /research{page}")
     with campaign.db.write() as connection:
-        print(f"{milliseconds(personal.withdraw, connection, PEOPLE):8.0f} ms  a withdrawal of 5,000 words")
+        print(f"{milliseconds(withdrawal.withdraw, connection, PEOPLE):8.0f} ms  a withdrawal of 5,000 words")
     return max(medians.values()) < LIMIT_MS
 
 

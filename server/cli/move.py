@@ -16,5 +16,5 @@ def command(url: str) -> None:
         rows = move_to_postgresql(campaign, url, progress)
     click.echo(
         f"Moved {rows:,} rows. Set EARMARK_DATABASE_URL to that URL, then run: earmark serve\n"
-        f"The old database is kept as {campaign.folder / MOVED_FILE}; delete it when all is well."
+        f"The old database is kept as {campaign.folder / MOVED_FILE} until somebody withdraws."
     )

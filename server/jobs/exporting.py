@@ -14,6 +14,7 @@ from earmark.server.export.writing import export
 from earmark.server.jobs.learning.catch_up import catch_up
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, archives
+from earmark.server.store.pacing import alone
 
 COMPRESSED_ALREADY = (".mp3", ".parquet", ".npz")
 
@@ -22,7 +23,7 @@ def run(campaign: Campaign, progress: Progress, *, options: dict[str, Any]) -> d
     archive, chosen = archives.new_path(campaign), msgspec.convert(options, Options)
     if FORMATS[chosen.format].uses_model:
         catch_up(campaign)
-    with tempfile.TemporaryDirectory(dir=archive.parent) as draft:
+    with alone(campaign, archives.LOCK), tempfile.TemporaryDirectory(dir=archive.parent) as draft:
         folder, packed = Path(draft, "files"), Path(draft, "packed")
         summary = export(campaign, folder, chosen, progress)
         _pack(folder, packed)

@@ -11,6 +11,7 @@ from earmark.server.store import revisions
 from earmark.server.store.campaign import Campaign
 
 KEPT = 5
+LOCK = "archives"  # held while a draft is written, as a second worker may be clearing drafts away
 
 
 def folder(campaign: Campaign) -> Path:

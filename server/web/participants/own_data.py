@@ -5,7 +5,7 @@ import json
 from flask import Blueprint, Response, abort, render_template, request
 
 from earmark.server.errors import InputError
-from earmark.server.store import archives, jobs, personal
+from earmark.server.store import archives, jobs, personal, withdrawal
 from earmark.server.store.players import Player
 from earmark.server.web.throttle import throttle
 from earmark.server.web.visit import campaign, sign_out, visitor
@@ -37,7 +37,7 @@ def withdraw() -> str:
     if not request.form.get("understood"):
         raise InputError("Nothing was deleted. Tick the box to confirm that you want to withdraw.")
     with campaign().db.write() as connection:
-        personal.withdraw(connection, player.id)
+        withdrawal.withdraw(connection, player.id)
         jobs.enqueue(connection, "erase", player=player.id)
     archives.prune(campaign())
     sign_out()

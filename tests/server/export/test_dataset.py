@@ -10,7 +10,7 @@ from earmark.server.export.options import Options
 from earmark.server.export.writing import export
 from earmark.server.jobs.learning import learn
 from earmark.server.spreadsheets import unguarded
-from earmark.server.store import Campaign, personal, settings, submissions
+from earmark.server.store import Campaign, settings, submissions, withdrawal
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.people import players
 from support.exported import NO, UNSURE, VOTES, YES, awkward, contents, exported, pairs, rows
@@ -91,7 +91,7 @@ def test_no_name_and_no_word_of_an_excluded_or_withdrawn_player_is_in_any_format
     learn(taught.campaign)
     taught.change(players, players.c.id == 9, excluded=True)
     with taught.campaign.db.write() as connection:
-        personal.withdraw(connection, 10)
+        withdrawal.withdraw(connection, 10)
     secrets = (b"Lovelace", b"ada-login", b"Player ", b"5f00prolific", b"cheatword", b"leaverword", b",p9,", b",p10,")
     for name in FORMATS:
         exported(taught.campaign, tmp_path / "all" / name, format=name)

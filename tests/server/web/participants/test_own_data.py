@@ -1,7 +1,9 @@
 import pytest
 
-from earmark.game.commands import Say
-from earmark.server.store import accounts, archives, games, moderation, revisions
+from earmark.game.commands import Offer, Say
+from earmark.game.deal import Clip, Deal, Question
+from earmark.server.store import accounts, archives, games, moderation, open_cards, revisions
+from earmark.server.store.campaign import MOVED_FILE
 from earmark.server.store.schema import metadata
 from support.site import client_for
 from support.stocked import stock
@@ -44,7 +46,8 @@ class Leaver:
         assert "You have withdrawn" in submit(self.client, "/me/withdraw", understood="on")
 
     def everything(self):
-        return repr([rows(self.campaign, table) for table in metadata.tables])
+        # As tuples: a row's own repr leaves out the middle of a long text.
+        return repr([[*map(tuple, rows(self.campaign, table))] for table in metadata.tables])
 
 
 @pytest.fixture
@@ -93,6 +96,26 @@ def test_a_withdrawal_leaves_no_word_in_any_file_and_asks_for_a_rebuild(leaver):
     assert not [path for path in files if OWN_WORD.encode() in path.read_bytes()]
     with leaver.campaign.db.read() as connection:
         assert revisions.current(connection)["moderation"] > before
+
+
+def test_a_withdrawn_word_leaves_the_questions_that_others_were_dealt(any_campaign):
+    leaver = Leaver(any_campaign)
+    deal = Deal("verify", ((Clip(1),), (Clip(1),)), (Question(OWN_WORD), Question("drums")))
+    with any_campaign.db.write() as connection:
+        games.record(connection, 1, [games.Step(3, 1, 0, Offer(deal))])
+        games.abandon(connection, 3, 0)
+        open_cards.put(connection, leaver.other, open_cards.OpenCard(1, 0, deal))
+    leaver.withdraw()
+    work(any_campaign, "files")
+    assert OWN_WORD not in leaver.everything()
+    assert "drums" in rows(any_campaign, "log")[-1].command
+
+
+def test_a_withdrawal_empties_the_database_that_a_move_left_behind(leaver):
+    (moved := leaver.campaign.folder / MOVED_FILE).write_text(OWN_WORD)
+    leaver.withdraw()
+    work(leaver.campaign, "files")
+    assert moved.read_text() == ""
 
 
 def test_nothing_is_deleted_without_the_tick(leaver):
