@@ -14,7 +14,8 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-DATA = Path(os.environ.get("EARMARK_RESEARCH_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+from engine_data import DATA
+
 CLIPS, TAGS = (DATA / "magnatagatune" / f"{name}_final.csv.gz" for name in ("clip_info", "annotations"))
 MOST_TIMES_PANDAS, MOST_MEGABYTES, REPEATS = 3, 500, 3
 
@@ -95,7 +96,7 @@ def main() -> None:
     if not TAGS.exists():
         sys.exit(f"{TAGS} is missing. Set EARMARK_RESEARCH_DATA.")
     with tempfile.TemporaryDirectory() as folder:
-        # Memory first, and the large imports after it: a child's peak starts at its parent's.
+        # Memory first, while this process is small: a child's peak starts at its parent's.
         rows = [million_votes(Path(folder), 5), million_votes(Path(folder), 1), *round_trip(Path(folder))]
     print("| What | Measured | Floor |\n|---|---|---|")
     for what, measured, floor, met in rows:

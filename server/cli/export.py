@@ -12,6 +12,7 @@ from earmark.server.export.formats import FORMATS
 from earmark.server.export.options import SOURCES, Options
 from earmark.server.export.writing import export
 from earmark.server.jobs.learning.catch_up import catch_up
+from earmark.server.store import Campaign
 
 _FORMATS = "\b\nFormats:\n" + "\n".join(f"  {name:15}{about.description}" for name, about in FORMATS.items())
 
@@ -47,6 +48,8 @@ def command(folder: Path, learn: bool, as_json: bool, **chosen: Any) -> None:
     if learn and FORMATS[options.format].uses_model:
         with progress_bar("Learning", "steps") as progress:
             catch_up(campaign, progress)
+    if options.audio or FORMATS[options.format].audio_by_split:
+        _encode(campaign)
     with progress_bar("Exporting", "steps") as progress:
         found = export(campaign, folder, options, progress)
     counts = [f"{name} {found[name]:,}" for name in ("clips", "tags", "labels", "suggestions", "votes") if found[name]]
@@ -56,3 +59,14 @@ def command(folder: Path, learn: bool, as_json: bool, **chosen: Any) -> None:
         "Next: complete DATASHEET.md before you publish.",
     ]
     report(found, "\n".join(lines), as_json)
+
+
+def _encode(campaign: Campaign) -> None:
+    """The worker makes the playable clips, but none may have run since the import."""
+    from earmark.server.library.playable import encode_clips  # loads the codecs
+
+    try:
+        with progress_bar("Encoding", "clips") as progress:
+            encode_clips(campaign, progress)
+    except InputError as error:
+        click.echo(error, err=True)  # the other clips are ready, and the summary counts these

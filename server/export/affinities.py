@@ -30,7 +30,7 @@ def write(dataset: Dataset, folder: Path) -> Written:
     with (folder / "affinities.csv").open("wb") as file:
         file.write(line(["clip_id", *(names[tag] for tag in model.tags[kept].tolist())]).encode())
         for part in batches(len(clips), max(1, _CELLS_AT_ONCE // len(kept))):
-            rows = _as_text(model.affinities[np.ix_(kept, places[part])].T)
+            rows = _as_text(model.affinities[np.ix_(np.array(kept), places[part])].T)
             file.writelines(b"%b%b\n" % pair for pair in zip(clips[part], rows, strict=True))
     about = (
         "`clip_id`, and for each tag the model's probability from the clip's features. These are the machine's "

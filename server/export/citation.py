@@ -17,7 +17,7 @@ def markdown(text: str) -> str:
 
 def summary(dataset: Dataset) -> str:
     tags, labels = int((dataset.clips_by_tag[dataset.wanted_tags] > 0).sum()), int((dataset.labels.labels > 0).sum())
-    return f"Music clips tagged by people. Clips: {len(dataset.clips):,}. Yes labels: {labels:,}, of {tags:,} tags."
+    return f"A data set of tagged music. Clips: {len(dataset.clips):,}. Yes labels: {labels:,}, of {tags:,} tags."
 
 
 def period(dataset: Dataset) -> tuple[date, date] | None:

@@ -16,7 +16,7 @@ from earmark.server.export.formats import FORMATS
 from earmark.server.export.options import Options
 from earmark.server.export.written import Written
 from earmark.server.progress import Progress, unwatched
-from earmark.server.store import Campaign, model
+from earmark.server.store import Campaign, model, snapshot
 
 _STEPS = 100
 _COUNTS = ("tags", "labels", "suggestions", "votes")
@@ -31,7 +31,7 @@ def export(campaign: Campaign, folder: Path, options: Options, progress: Progres
     progress(0, _STEPS)
     with drafted(folder.resolve(), options.format) as draft:
         trained = model.load(campaign)  # before the snapshot, so that the snapshot has all of the model's clips
-        with campaign.db.read() as connection:
+        with snapshot.opened(campaign.db) as connection:
             dataset = Dataset(campaign, connection, options, trained)
             if not dataset.clips:
                 raise InputError("There are no clips to export. Add some with `earmark import audio FOLDER`.")

@@ -1,5 +1,7 @@
 """What an export reads beside the statements. No query here touches a name, a login or a participant's id."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from earmark.engine.arrays import Indices
 from earmark.server.store.census import Records
+from earmark.server.store.database import Database
 from earmark.server.store.schema.collection import clips
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence, listens
@@ -45,6 +48,21 @@ class Listening(NamedTuple):
     listens: int
     seconds: float
     games: int
+
+
+@contextmanager
+def opened(database: Database) -> Iterator[Connection]:
+    """A read in which SQLite caches few pages: an export passes over each table once, and is short of memory."""
+    with database.read() as connection:
+        if not database.is_sqlite:
+            yield connection
+            return
+        usual = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+        connection.exec_driver_sql("PRAGMA cache_size=-2000")
+        try:
+            yield connection
+        finally:
+            connection.exec_driver_sql(f"PRAGMA cache_size={usual}")
 
 
 def all_clips(connection: Connection) -> list[Clip]:

@@ -1,6 +1,8 @@
 import json
 
+from earmark.engine.audio import RATE, decode
 from support.exported import contents, pairs, rows
+from support.sounds import recorded, tone
 from support.tables import selected, written
 from support.taught import Taught, genre_of
 
@@ -38,3 +40,10 @@ def test_mistakes_get_one_plain_message(earmark, campaign, tmp_path):
     assert "no clips" in earmark("export", tmp_path / "out", ok=False).stderr
     assert "min_confidence" in earmark("export", tmp_path / "out", "--min-confidence", "nan", ok=False).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_audio_that_no_worker_has_encoded_yet_is_exported(earmark, tmp_path):
+    earmark("import", "audio", recorded(tmp_path / "music" / "song.wav", tone(2)))
+    earmark("export", tmp_path / "out", "--audio", "--no-learn")
+    (clip,) = rows(tmp_path / "out" / "clips.csv")
+    assert len(decode(tmp_path / "out" / clip["path"])) > RATE
