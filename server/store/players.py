@@ -34,11 +34,15 @@ class Player(NamedTuple):
     def is_researcher(self) -> bool:
         return self.role == "researcher"
 
+    @property
+    def is_invited(self) -> bool:
+        return self.invited or self.is_researcher
+
     def obstacle(self, settings: Settings) -> Literal["excluded", "invitation", "consent"] | None:
         """Why this player may give no evidence yet, if anything stands in the way."""
         if self.excluded:
             return "excluded"
-        if settings.invitation_only and not (self.invited or self.is_researcher):
+        if settings.invitation_only and not self.is_invited:
             return "invitation"
         if self.consent < settings.consent_version:
             return "consent"

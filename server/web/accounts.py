@@ -1,13 +1,13 @@
 """Registering, signing in and out, and the account page. A guest who registers stays the same player."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from earmark.game.manners import is_abusive
 from earmark.server.store import accounts
 from earmark.server.store.accounts import BadName, BadPassword
 from earmark.server.store.database import Conflict
-from earmark.server.store.players import OBSTACLES, Player
+from earmark.server.store.players import Player
 from earmark.server.web import visit
 from earmark.server.web.leaders import standing_of
 from earmark.server.web.throttle import throttle
@@ -39,8 +39,7 @@ def register() -> ResponseReturnValue:
     guest = visit.visitor()
     if guest and guest.role != "guest":
         return redirect(url_for(".account"), 303)
-    if guest is None and visit.settings().invitation_only:
-        abort(403, OBSTACLES["invitation"])
+    visit.require_invitation()
     if request.method != "POST":
         return render_template("accounts/register.html", errors={})
     throttle("sign-in")

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, current_app, request
 
 from earmark.game.tags import Vocabulary
-from earmark.server.web.visit import settings, visitor
+from earmark.server.web.visit import require_invitation, settings, visitor
 
 blueprint = Blueprint("completion", __name__)
 
@@ -15,6 +15,8 @@ def vocabulary() -> Vocabulary:
 
 @blueprint.get("/api/tags")
 def tags() -> dict[str, list[str]]:
-    if visitor() is None and not settings().catalogue_open:
-        abort(403, "Start a game or sign in first.")
+    if not settings().catalogue_open:
+        require_invitation()
+        if visitor() is None:
+            abort(403, "Start a game or sign in first.")
     return {"tags": vocabulary().complete(request.args.get("q", ""), category=request.args.get("category"))}

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, render_template, request
 from earmark.game import levels
 from earmark.server.store import standings
 from earmark.server.store.players import DAY_SECONDS, Player
-from earmark.server.web.visit import campaign, visitor
+from earmark.server.web.visit import campaign, require_invitation, visitor
 
 blueprint = Blueprint("leaders", __name__)
 
@@ -47,6 +47,7 @@ def standing() -> dict[str, Any]:
 
 @blueprint.get("/leaders")
 def board() -> str:
+    require_invitation()
     day = None if request.args.get("of") == "all-time" else today()
     with campaign().db.read() as connection:
         entries = standings.leaders(connection, day, PLACES)

@@ -14,7 +14,7 @@ from earmark.server.store import games
 from earmark.server.store.players import OBSTACLES, Player
 from earmark.server.web.completion import vocabulary
 from earmark.server.web.leaders import level_of
-from earmark.server.web.visit import campaign, ensure_player, next_address, settings, visitor
+from earmark.server.web.visit import campaign, ensure_player, next_address, require_invitation, settings, visitor
 
 blueprint = Blueprint("play", __name__)
 
@@ -39,8 +39,7 @@ def page() -> str:
 @blueprint.post("/enter")
 def enter() -> dict[str, str | None]:
     """Make the visitor a guest. `next` is a page that they must see before they play."""
-    if visitor() is None and settings().invitation_only:
-        abort(403, OBSTACLES["invitation"])
+    require_invitation()
     if ensure_player().obstacle(settings()) == "consent":
         return {"next": "/consent?" + urlencode({"next": next_address()})}
     admitted()

@@ -10,7 +10,7 @@ from flask import abort, current_app, g, redirect, request, session
 from earmark.game.deal import Deal
 from earmark.game.deck import Listener
 from earmark.server.store import Campaign, players
-from earmark.server.store.players import Player
+from earmark.server.store.players import OBSTACLES, Player
 from earmark.server.store.settings import Settings
 from earmark.server.web.throttle import throttle
 
@@ -75,6 +75,13 @@ def sign_in(player: Player) -> None:
 def sign_out() -> None:
     session.clear()
     g.player = None
+
+
+def require_invitation() -> None:
+    """In a campaign by invitation, outsiders get no account and see neither its names nor its words."""
+    player = visitor()
+    if settings().invitation_only and not (player and player.is_invited):
+        abort(403, OBSTACLES["invitation"])
 
 
 def require_researcher() -> None:

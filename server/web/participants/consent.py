@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from earmark.server.store import consents, submissions
 from earmark.server.web.participants.prolific import STUDY, submission_in_hand
-from earmark.server.web.visit import campaign, ensure_player, next_address, settings, visitor
+from earmark.server.web.visit import campaign, ensure_player, next_address, require_invitation, settings, visitor
 
 blueprint = Blueprint("consent", __name__)
 
@@ -21,6 +21,7 @@ def read() -> ResponseReturnValue:
 
 @blueprint.post("/consent")
 def accept() -> ResponseReturnValue:
+    require_invitation()
     player = ensure_player()
     with campaign().db.write() as connection:
         consents.accept(connection, player.id, request.form.get("version", 0, type=int))

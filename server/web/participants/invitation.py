@@ -29,7 +29,7 @@ def accept(token: str) -> ResponseReturnValue:
 
 def _admitted() -> bool:
     player = visitor()
-    return bool(player and (player.invited or player.is_researcher))
+    return bool(player and player.is_invited)
 
 
 def _require_open(token: str) -> None:

@@ -53,6 +53,8 @@ def arrive(key: str) -> ResponseReturnValue:
             abort(400, f"The link lacks a valid {name}. Open the study from Prolific, which fills it in.")
     with campaign().db.read() as connection:
         known = submissions.player_behind(connection, person)
+    if known and known != present and known.role != "guest":  # an id is no password
+        return redirect(url_for("accounts.sign_in", next=request.full_path))
     if known is None or known != present:
         sign_out()  # a shared computer may still hold someone else's session
     player = known or ensure_player()

@@ -79,3 +79,18 @@ def test_a_revoked_invitation_works_again_when_restored(campaign):
     assert guest.get(link).status_code == 410
     researcher.post("/research/invite/1/revoke", data={"to": "off"})
     assert guest.get(link).status_code == 200
+
+
+def test_the_consent_form_is_no_way_around_an_invitation(campaign):
+    configure(campaign, consent_text="Terms", invitation_only=True)
+    assert client_for(campaign).post("/consent", data={"version": 1}).status_code == 403
+    assert not rows(campaign, "players")
+
+
+@pytest.mark.parametrize("page", ["/leaders", "/api/tags?q=a", "/register"])
+def test_a_campaign_by_invitation_shows_its_names_and_words_to_the_invited_alone(campaign, page):
+    configure(campaign, invitation_only=True)
+    guest = client_for(campaign, "guest")
+    assert client_for(campaign).get(page).status_code == guest.get(page).status_code == 403
+    guest.post(invitation(campaign, 1))
+    assert guest.get(page).status_code == 200

@@ -92,6 +92,18 @@ def test_the_same_id_resumes_in_another_browser(study):
     assert len(study.payments()) == 1
 
 
+def test_an_id_opens_no_account_that_has_a_password(study):
+    account = {"name": "Wilhelmina", "password": "correct horse"}
+    first = study.admit()
+    first.post("/register", data=account)
+    assert first.get(study.link()).location == "/study"
+    second = client_for(study.campaign, site=study.site)
+    sign_in = second.get(study.link()).location
+    assert second.get("/me/data.json").status_code == 403
+    assert "You are ready" in submit(second, sign_in, **account)
+    assert [row.player_id for row in rows(study.campaign, "submissions")] == [first.player]
+
+
 def test_a_second_study_keeps_the_person_and_starts_the_clock_again(study):
     first = study.admit()
     study.play(first, 400)
