@@ -11,10 +11,10 @@ from earmark.server.store.pacing import alone
 def run(campaign: Campaign, _progress: Progress, *, player: int) -> None:
     with campaign.db.write() as connection:
         withdrawal.sweep(connection, player)
-    withdrawal.forget_questions(campaign.db)
     with alone(campaign, archives.LOCK):
         archives.prune(campaign)
         for draft in archives.folder(campaign).glob("*/"):  # of an export that was killed
             shutil.rmtree(draft, ignore_errors=True)
     learn(campaign)  # here and now, so that no later export, and no page of the journal, predates the rebuild
+    withdrawal.forget_questions(campaign.db)  # now that the new deck asks them no more
     withdrawal.empty_old_copies(campaign)

@@ -23,6 +23,7 @@ from earmark.server.store.schema.testimony import evidence
 
 CHECKPOINT_TRIES = 60  # a second apart; a training's snapshot may be open for a while
 
+_DISCARD = open_cards.delete().where(open_cards.c.number == bindparam("card"))
 _REWRITE = log.update().where(log.c.game_id == bindparam("game"), log.c.seq == bindparam("step"))
 
 
@@ -57,16 +58,15 @@ def forget_questions(database: Database) -> None:
             return replace(deal, questions=tuple(q if q.tag in names else replace(q, tag="") for q in deal.questions))
 
         held = connection.execute(select(open_cards.c.number, open_cards.c.deal))
-        cards = [number for number, text in held if blanked(deal := msgspec.json.decode(text, type=Deal)) != deal]
+        deals = {number: msgspec.json.decode(text, type=Deal) for number, text in held}
+        cards = [{"card": number} for number, dealt in deals.items() if blanked(dealt) != dealt]
         changes = []
         for game, step, text in connection.execute(offers, execution_options={"yield_per": 4096}):
             offer = msgspec.json.decode(text, type=Offer)
             if offer.deal and (deal := blanked(offer.deal)) != offer.deal:
                 command = msgspec.json.encode(replace(offer, deal=deal)).decode()
                 changes.append({"game": game, "step": step, "command": command})
-    write_in_turns(
-        database, cards, lambda to, part: to.execute(open_cards.delete().where(open_cards.c.number.in_(part)))
-    )
+    write_in_turns(database, cards, lambda to, part: to.execute(_DISCARD, part))
     write_in_turns(database, changes, lambda to, part: to.execute(_REWRITE, part))
 
 
