@@ -53,6 +53,7 @@ def move_to_postgresql(campaign: Campaign, url: str, progress: Progress) -> int:
             raise InputError("The campaign is being served. Stop the server first, or new games would be left behind.")
         rows = copy_rows(campaign.db, target, progress)
         copy_to_file(campaign.db, campaign.folder / MOVED_FILE, progress)
+        (campaign.folder / MOVED_FILE).chmod(0o600)
         campaign.close()
         for file in campaign.folder.glob(f"{DATABASE_FILE}*"):
             file.unlink()

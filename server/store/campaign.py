@@ -25,6 +25,8 @@ class Campaign:
             raise InputError(f"{folder} cannot be the data folder: {error.strerror}.") from error
         if not database_url and (self.folder / MOVED_FILE).exists():
             raise InputError(f"The campaign in {folder} was moved to PostgreSQL. Set EARMARK_DATABASE_URL.")
+        if not (database_url or (self.folder / DATABASE_FILE).exists()):
+            (self.folder / DATABASE_FILE).touch(0o600)  # the folder may be an old one that others can read
         self.database_url = database_url
         self.db = Database(database_url) if database_url else Database.at(self.folder / DATABASE_FILE)
         upgrade(self.db)

@@ -35,7 +35,9 @@ def ids_for(connection: Connection, names: Iterable[str], *, imported: bool = Fa
         revisions.bump(connection, "vocabulary")
     if imported:
         for batch in batches(ids.values()):
-            connection.execute(tags.update().where(tags.c.id.in_(batch), ~tags.c.imported).values(imported=True))
+            adopt = tags.update().where(tags.c.id.in_(batch), ~tags.c.imported).values(imported=True)
+            if connection.execute(adopt).rowcount:
+                revisions.bump(connection, "vocabulary")  # a tag that one player had typed is now established
     return ids
 
 

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from earmark.game.categories import CATEGORIES, category_of
 from earmark.server.errors import InputError
-from earmark.server.store import Connection, figures, moderation, revisions, tag_records, tags
+from earmark.server.store import Connection, figures, moderation, tag_records, tags
 from earmark.server.web.research import forms, wording
 from earmark.server.web.research.dashboard import fresh_figures
 from earmark.server.web.research.forms import ID, found
@@ -66,7 +66,6 @@ def add() -> ResponseReturnValue:
         if not 1 <= len(wanted) <= MOST_ADDED or max(map(len, wanted)) > forms.LONGEST_TEXT:
             raise InputError(f"Give 1 to {MOST_ADDED:,} tags, one on a line, of up to {forms.LONGEST_TEXT} characters.")
         tags.ids_for(connection, wanted, imported=True)
-        revisions.bump(connection, "vocabulary")  # a tag that one player had typed is now established
         return f"Added {wording.count(len(wanted), 'tag')} to the vocabulary."
 
     return forms.perform(add_lines)

@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from earmark.server.errors import InputError
-from earmark.server.store import Campaign, players, settings, tags
+from earmark.server.store import Campaign, players, revisions, settings, tags
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.database import Conflict
 from earmark.server.store.schema import collection, metadata
@@ -91,3 +91,18 @@ def test_a_file_that_is_no_database_is_named_as_such(tmp_path, earmark):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "earmark.db").write_text("not a database " * 100)
     assert "cannot be read" in earmark("status", ok=False).output
+
+
+def test_the_database_is_private_in_a_folder_that_others_can_read(tmp_path):
+    tmp_path.chmod(0o755)
+    with closing(Campaign(tmp_path)):
+        assert {file.stat().st_mode & 0o777 for file in tmp_path.glob("earmark.db*")} == {0o600}
+
+
+def test_importing_a_tag_that_a_player_had_typed_renews_the_vocabulary(campaign):
+    with campaign.db.write() as connection:
+        tags.ids_for(connection, ["zither"])
+        before = revisions.current(connection)["vocabulary"]
+        for _ in range(2):
+            tags.ids_for(connection, ["zither"], imported=True)
+            assert revisions.current(connection)["vocabulary"] == before + 1
