@@ -28,6 +28,9 @@ Samples = NDArray[np.float32]
 AudioPath = str | os.PathLike[str]
 
 _DEMUXERS = "mp3,flac,ogg,wav,w64,aiff,mov,asf,aac,matroska,caf,au,wv,ape,tta,mpc,mpc8,ac3,eac3,amr,dsf"
+# Tags that are not UTF-8 come with surrogates for their bytes. PyAV 19 always does so, and has dropped the option;
+# Python 3.11 gets PyAV 18, which would raise without it.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
 # Lossy decoders need the frames before the first one wanted (MP3's bit reservoir, overlapping transforms).
 _PREROLL_SECONDS = 0.5
 # Frames are resampled in runs of about this many samples: one call a frame would cost as much as the resampling.
@@ -65,7 +68,7 @@ def open_audio(path: AudioPath) -> InputContainer:
         container = av.open(
             f"file:{file.absolute()}",
             container_options={"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
+            **_LENIENT_TAGS,
         )
     except PermissionError as error:
         raise AudioError(path, "permission denied") from error

@@ -77,4 +77,5 @@ def genres_in(text: str) -> list[str]:
 
 
 def one_line(text: str) -> str:
-    return tidied(re.sub(r"[\x00-\x1f\x7f\ufeff]", " ", text[: limits.TEXT_CHARACTERS]))
+    storable = text[: limits.TEXT_CHARACTERS].encode(errors="surrogateescape").decode(errors="replace")
+    return tidied(re.sub(r"[\x00-\x1f\x7f\ufeff]", " ", storable))

@@ -43,6 +43,14 @@ def test_each_format_gives_a_described_clip_with_its_genre(campaign, music, suff
     assert words(campaign) == [("song", "pop", None, 1, 1)]
 
 
+def test_a_title_that_is_not_utf8_keeps_what_can_be_read(campaign, music):
+    file = music / "song.wav"
+    recorded(file, tone(3), title="Caf? noir")
+    file.write_bytes(file.read_bytes().replace(b"Caf? noir", "Café noir".encode("latin-1")))
+    import_audio(campaign, [music])
+    assert selected(campaign, "SELECT title FROM clips") == [("Caf\ufffd noir",)]
+
+
 def test_a_track_is_stored_with_its_features_and_awaits_encoding(any_campaign, music):
     song = recorded(music / "song.wav", tone(2))
     import_audio(any_campaign, [music])
