@@ -52,6 +52,5 @@ class Listener(Struct):
     """What dealing knows about a person. The lists cover recent play, which the deck may not have seen yet."""
 
     player: int
-    points: int = 0
     heard: set[int] = field(default_factory=set)
     spoken: set[tuple[int, str]] = field(default_factory=set)  # (clip, tag)

@@ -15,6 +15,7 @@ from earmark.server.export.options import Options
 from earmark.server.export.splits import splits_of
 from earmark.server.export.weighing import Ids, Labels, weigh
 from earmark.server.store import Campaign, Connection, settings, snapshot, statements, tags, verdicts
+from earmark.server.store.clips import clip_room
 from earmark.server.store.model import Model
 
 AUDIT = "audit"
@@ -39,7 +40,7 @@ class Dataset:
         collection = snapshot.all_clips(connection)
         self.clips = [clip for clip in collection if not clip.retired]
         self.splits = splits_of(collection)[[not clip.retired for clip in collection]]
-        self.clip_places = _places([clip.id for clip in self.clips], statements.clip_room(connection))
+        self.clip_places = _places([clip.id for clip in self.clips], clip_room(connection))
         self.in_force = statements.tags_in_force(connection)
 
         kept_votes = self.clip_places[votes.clips] >= 0

@@ -17,6 +17,7 @@ from earmark.engine.consensus.choices import questions_of
 from earmark.engine.consensus.testimony import Reals
 from earmark.engine.consensus.voices import Sizes
 from earmark.server.store import Connection, statements
+from earmark.server.store.clips import clip_room
 
 Ids = NDArray[np.signedinteger[Any]]  # of any width
 
@@ -68,9 +69,7 @@ class Weighed(NamedTuple):
 def weigh(connection: Connection, sources: Sequence[str]) -> Weighed:
     """From these sources alone, or else from all."""
     words, listens, heard = _evidence(connection, [Source[name.upper()] for name in sources] or list(Source))
-    found = fit_consensus(
-        words, listens, clips=statements.clip_room(connection), tags=len(statements.tags_in_force(connection))
-    )
+    found = fit_consensus(words, listens, clips=clip_room(connection), tags=len(statements.tags_in_force(connection)))
     labels = Labels(
         _narrow(found.clips),
         _narrow(found.tags),

@@ -84,7 +84,3 @@ def all_pairs(connection: Connection) -> Iterator[Sequence[Row[Any]]]:
 
 def retired(connection: Connection) -> list[int]:
     return list(connection.scalars(select(clips.c.id).where(clips.c.retired)))
-
-
-def last_clip(connection: Connection) -> int:
-    return connection.scalar(select(func.max(clips.c.id))) or 0

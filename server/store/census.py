@@ -1,24 +1,19 @@
 """Whole tables as arrays and totals, for the dashboard's figures. These scan everything: call them in the worker."""
 
-from itertools import chain
-
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import Connection, Executable, case, func, select
+from sqlalchemy import Connection, case, func, select
 
 from earmark.game.evidence import NO, UNSURE, YES
+from earmark.server.store.arrays import Records, records_of
+from earmark.server.store.conditions import IGNORED_PLAYERS, LISTEN_DESCRIBING, TAG_AFTER_MERGES, TAG_IN_FORCE
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import labels, suggestions
-from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence, listens
 from earmark.server.store.statements import SOURCES, tags_in_force
 
-Records = NDArray[np.void]
-
 PLAYED = ("typed", "verified", "solo")
 
-_EXCLUDED = select(players.c.id).where(players.c.excluded)
-_IN_FORCE = select(tags.c.id).where(~tags.c.blocked, tags.c.merged_into.is_(None))
+_IN_FORCE = select(tags.c.id).where(TAG_IN_FORCE)
 _IN_USE = select(clips.c.id).where(~clips.c.retired)
 
 
@@ -28,21 +23,20 @@ def words(connection: Connection) -> Records:
     source = case({name: place for place, name in enumerate(SOURCES)}, value=evidence.c.source)
     query = (
         select(evidence.c.clip_id, evidence.c.tag_id, player, source, evidence.c.answer, evidence.c.echo, evidence.c.at)
-        .where(player.not_in(_EXCLUDED), evidence.c.outcome != "void")
+        .where(player.not_in(IGNORED_PLAYERS), evidence.c.outcome != "void")
         .order_by(evidence.c.id)
     )
-    found = _records(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
+    found = records_of(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
     found["tag"] = tags_in_force(connection)[found["tag"]]
     return found[found["tag"] >= 0]
 
 
 def hearings(connection: Connection) -> Records:
     """The listens that count. `free`: the person could type any tag."""
-    free = listens.c.kind.in_(("describe", "scout"))
-    query = select(listens.c.clip_id, listens.c.player_id, free, listens.c.at, listens.c.seconds).where(
-        listens.c.player_id.not_in(_EXCLUDED), listens.c.outcome != "void"
+    query = select(listens.c.clip_id, listens.c.player_id, LISTEN_DESCRIBING, listens.c.at, listens.c.seconds).where(
+        listens.c.player_id.not_in(IGNORED_PLAYERS), listens.c.outcome != "void"
     )
-    return _records(connection, query, clip="i8", player="i8", free="?", at="f8", seconds="f8")
+    return records_of(connection, query, clip="i8", player="i8", free="?", at="f8", seconds="f8")
 
 
 def settled(connection: Connection) -> Records:
@@ -50,12 +44,12 @@ def settled(connection: Connection) -> Records:
     query = select(labels.c.clip_id, labels.c.tag_id, labels.c.label == "yes").where(
         labels.c.label != "unsure", labels.c.clip_id.not_in(select(clips.c.id).where(clips.c.retired))
     )
-    found = _records(connection, query, clip="i8", tag="i8", yes="?")
+    found = records_of(connection, query, clip="i8", tag="i8", yes="?")
     return found[np.isin(found["tag"], connection.scalars(_IN_FORCE).all())]
 
 
 def suggested(connection: Connection) -> Records:
-    found = _records(connection, select(suggestions.c.clip_id, suggestions.c.tag_id), clip="i8", tag="i8")
+    found = records_of(connection, select(suggestions.c.clip_id, suggestions.c.tag_id), clip="i8", tag="i8")
     return found[np.isin(found["clip"], connection.scalars(_IN_USE).all())]
 
 
@@ -79,15 +73,13 @@ def words_by_player(connection: Connection) -> dict[int, int]:
 
 
 def seconds_by_player(connection: Connection) -> dict[int, int]:
-    rows = _records(connection, select(listens.c.player_id, listens.c.seconds), player="i8", seconds="f8")
+    rows = records_of(connection, select(listens.c.player_id, listens.c.seconds), player="i8", seconds="f8")
     return {player: round(total) for player, total in enumerate(np.bincount(rows["player"], rows["seconds"])) if total}
 
 
 def checks_by_player(connection: Connection) -> dict[int, tuple[int, int]]:
     """How many questions with a known answer each player answered, and how many as the label now says."""
-    theirs = (labels.c.clip_id == evidence.c.clip_id) & (
-        labels.c.tag_id == func.coalesce(tags.c.merged_into, tags.c.id)
-    )
+    theirs = (labels.c.clip_id == evidence.c.clip_id) & (labels.c.tag_id == TAG_AFTER_MERGES)
     right = evidence.c.answer == case((labels.c.label == "yes", YES), else_=NO)
     query = (
         select(evidence.c.player_id, func.count(), func.count().filter(right))
@@ -95,9 +87,3 @@ def checks_by_player(connection: Connection) -> dict[int, tuple[int, int]]:
         .where(evidence.c.chosen == "known", evidence.c.answer != UNSURE, labels.c.label != "unsure")
     )
     return {row[0]: (row[1], row[2]) for row in connection.execute(query.group_by(evidence.c.player_id))}
-
-
-def _records(connection: Connection, query: Executable, **kinds: str) -> Records:
-    with connection.execute(query) as result:
-        rows = chain.from_iterable(iter(lambda: result.cursor.fetchmany(20_000), []))  # the driver's own tuples
-        return np.fromiter(rows, np.dtype(list(kinds.items())))

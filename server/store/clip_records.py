@@ -1,23 +1,24 @@
-"""Clips as a researcher inspects them: the list, each clip's labels, and the evidence behind a label."""
+"""Clips as a researcher inspects them: the list, each clip's labels, and the evidence behind a label.
+
+Labels lag a merge or a block by a few seconds, so the queries leave out the tags that are no longer in force.
+"""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
+from earmark.server.store.conditions import CLIP_LABELLED, LISTEN_DESCRIBING, TAG_IN_FORCE
 from earmark.server.store.paging import Page, page_of
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import labels, suggestions
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence, listens
 
-_LABELLED = exists().where(labels.c.clip_id == clips.c.id, labels.c.label == "yes")
-_IN_FORCE = tags.c.merged_into.is_(None) & ~tags.c.blocked  # labels lag a merge or a block by a few seconds
-
 FILTERS: dict[str, ColumnElement[bool]] = {
     "active": ~clips.c.retired,
-    "labelled": ~clips.c.retired & _LABELLED,
-    "unlabelled": ~clips.c.retired & ~_LABELLED,
+    "labelled": ~clips.c.retired & CLIP_LABELLED,
+    "unlabelled": ~clips.c.retired & ~CLIP_LABELLED,
     "silent": ~clips.c.retired & ~clips.c.ready,
     "retired": clips.c.retired,
 }
@@ -59,7 +60,7 @@ def tags_of(connection: Connection, ids: list[int]) -> dict[int, list[Row[Any]]]
     query = (
         select(labels.c.clip_id, tags.c.id, tags.c.name)
         .join(tags)
-        .where(labels.c.clip_id.in_(ids), labels.c.label == "yes", _IN_FORCE)
+        .where(labels.c.clip_id.in_(ids), labels.c.label == "yes", TAG_IN_FORCE)
         .order_by(labels.c.confidence.desc(), tags.c.name)
     )
     found: dict[int, list[Any]] = defaultdict(list)
@@ -69,18 +70,18 @@ def tags_of(connection: Connection, ids: list[int]) -> dict[int, list[Row[Any]]]
 
 
 def labels_of(connection: Connection, clip: int) -> list[Row[Any]]:
-    query = select(labels, tags.c.name).join(tags).where(labels.c.clip_id == clip, _IN_FORCE)
+    query = select(labels, tags.c.name).join(tags).where(labels.c.clip_id == clip, TAG_IN_FORCE)
     return list(connection.execute(query.order_by(labels.c.confidence.desc(), tags.c.name)))
 
 
 def suggestions_of(connection: Connection, clip: int) -> list[Row[Any]]:
-    query = select(suggestions, tags.c.name).join(tags).where(suggestions.c.clip_id == clip, _IN_FORCE)
+    query = select(suggestions, tags.c.name).join(tags).where(suggestions.c.clip_id == clip, TAG_IN_FORCE)
     return list(connection.execute(query.order_by(suggestions.c.probability.desc(), tags.c.name)))
 
 
 def describers(connection: Connection, clip: int) -> int:
     """How many people heard the clip in a round where they could type any tag."""
-    described = listens.c.kind.in_(("describe", "scout")) & (listens.c.outcome != "void")
+    described = LISTEN_DESCRIBING & (listens.c.outcome != "void")
     people = select(func.count(listens.c.player_id.distinct())).join(players, players.c.id == listens.c.player_id)
     return connection.scalar(people.where(listens.c.clip_id == clip, described, ~players.c.excluded)) or 0
 

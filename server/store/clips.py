@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from earmark.server.store import revisions
 from earmark.server.store.bulk import batches, insert_many
@@ -59,3 +59,8 @@ def any_described(connection: Connection) -> bool:
     """Whether any clip is more than a bare id."""
     described = or_(clips.c.path != "", clips.c.artist != "", clips.c.title != "")
     return connection.scalar(select(clips.c.id).where(described).limit(1)) is not None
+
+
+def clip_room(connection: Connection) -> int:
+    """One more than the highest row id: the length of an array that is indexed by it."""
+    return (connection.scalar(select(func.max(clips.c.id))) or 0) + 1

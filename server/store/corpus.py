@@ -7,8 +7,8 @@ from sqlalchemy import Connection, select
 
 from earmark.engine.arrays import Floats, Indices
 from earmark.server.store import features, settings
+from earmark.server.store.arrays import whole_numbers
 from earmark.server.store.schema.collection import clips
-from earmark.server.store.statements import whole_numbers
 
 AUDIO = "descriptors"
 _CHOICES = {"audio": (AUDIO,), "imported": (features.IMPORTED,), "both": (AUDIO, features.IMPORTED)}

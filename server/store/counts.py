@@ -2,7 +2,8 @@
 
 from sqlalchemy import Connection, func, select
 
-from earmark.server.store.schema.collection import clips, tags
+from earmark.server.store.conditions import TAG_IN_FORCE
+from earmark.server.store.schema.collection import clips
 from earmark.server.store.schema.derived import labels, suggestions
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.play import games
@@ -15,7 +16,7 @@ def counts(connection: Connection) -> dict[str, int]:
     queries = {
         "clips": rows.select_from(clips),
         "playable": rows.where(clips.c.ready, ~clips.c.retired),
-        "tags": rows.where(tags.c.merged_into.is_(None), ~tags.c.blocked),
+        "tags": rows.where(TAG_IN_FORCE),
         "players": rows.where(~players.c.withdrawn),
         "games": rows.select_from(games),
         "labels": rows.where(labels.c.label != "unsure"),

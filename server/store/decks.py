@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from earmark.game.deal import Clip
 from earmark.game.deck import Card, Cue, Deck, Listener, Recording
+from earmark.server.store.conditions import LISTEN_DESCRIBING
 from earmark.server.store.players import Player
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import decks
@@ -49,7 +50,7 @@ def load(connection: Connection) -> Deck:
 def listener(connection: Connection, player: Player) -> Listener:
     who = {"player": player.id}
     spoken = {(clip, tag) for clip, tag in connection.execute(_SPOKEN, who)}
-    return Listener(player.id, player.points, set(connection.scalars(_HEARD, who)), spoken)
+    return Listener(player.id, set(connection.scalars(_HEARD, who)), spoken)
 
 
 def plain_cards(connection: Connection, ids: list[int], names: dict[int, str], heeded: set[int]) -> dict[int, Card]:
@@ -70,7 +71,7 @@ def _recordings(
     """Each clip's latest, one for a person. Echoes are left out: they were answers to another partner."""
     seat = ("clip_id", "player_id", "game_id", "round")
     numbered = func.row_number().over(partition_by=listens.c.clip_id, order_by=listens.c.id.desc()).label("age")
-    described = listens.c.clip_id.in_(ids) & listens.c.kind.in_(("describe", "scout"))
+    described = listens.c.clip_id.in_(ids) & LISTEN_DESCRIBING
     latest = select(*(listens.c[name] for name in seat), listens.c.at, numbered).where(described).subquery()
     query = (
         select(latest.c.clip_id, latest.c.age, latest.c.player_id)

@@ -7,10 +7,10 @@ from sqlalchemy import Connection, case, func, select
 
 from earmark.engine.arrays import Indices
 from earmark.server.store import revisions
+from earmark.server.store.arrays import whole_numbers
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence
-from earmark.server.store.statements import whole_numbers
 
 TRUSTED = "imported"
 VOTES = "votes"

@@ -4,14 +4,15 @@ import time
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, exists, func, select
+from sqlalchemy import Connection, case, func, select
 
 from earmark.engine.forecast import Rates, listens_for
 from earmark.game.deal import kind_due
 from earmark.game.rules import BONUS_EVERY, REVEAL_SECONDS, Rules
 from earmark.server.store import findings, settings
+from earmark.server.store.conditions import CLIP_LABELLED
+from earmark.server.store.players import DAY_SECONDS
 from earmark.server.store.schema.collection import clips
-from earmark.server.store.schema.derived import labels
 from earmark.server.store.schema.testimony import listens
 
 TARGET = 0.9
@@ -41,14 +42,12 @@ class Standing(NamedTuple):
 
 
 def standing(connection: Connection) -> Standing:
-    labelled = exists().where(labels.c.clip_id == clips.c.id, labels.c.label == "yes")
     count, covered = connection.execute(
-        select(func.count(), func.count(case((labelled, 1)))).where(~clips.c.retired)
+        select(func.count(), func.count(case((CLIP_LABELLED, 1)))).where(~clips.c.retired)
     ).one()
     heard = connection.execute(select(func.count()).where(listens.c.kind != "bonus")).scalar_one()
     own = findings.rates(connection) | _pace(connection)
-    chosen = settings.load(connection)
-    assumed = assumed_rates(Rules(chosen.game_seconds, chosen.verify_every, chosen.bonus_rounds))
+    assumed = assumed_rates(settings.load(connection).rules)
     return Standing(count, covered, heard, replace(assumed, **own), sorted(own))
 
 
@@ -64,8 +63,8 @@ def outlook(connection: Connection) -> dict[str, Any]:
     now = standing(connection)
     hours = now.hours_to(TARGET)
     week = select(func.min(listens.c.at), func.sum(listens.c.seconds + REVEAL_SECONDS))
-    since, seconds = connection.execute(week.where(listens.c.at > time.time() - _PACE_DAYS * 86400)).one()
-    hours_a_day = seconds / 3600 / max((time.time() - since) / 86400, 1) if seconds else 0.0
+    since, seconds = connection.execute(week.where(listens.c.at > time.time() - _PACE_DAYS * DAY_SECONDS)).one()
+    hours_a_day = seconds / 3600 / max((time.time() - since) / DAY_SECONDS, 1) if seconds else 0.0
     return {
         "clips": now.clips,
         "covered": now.covered,

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
+from earmark.server.store.conditions import no_longer_secret
 from earmark.server.store.schema import metadata
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.people import consent_texts, consents, players
@@ -30,11 +31,10 @@ def copy(connection: Connection, player: int) -> dict[str, Any]:
     """It covers ended games only: a running game's clips are still its secret."""
     profile = select(*(players.c[name] for name in PROFILE)).where(players.c.id == player)
     found: dict[str, Any] = {"profile": dict(connection.execute(profile).mappings().one())}
-    running = select(seats.c.game_id).where(seats.c.player_id == player, seats.c.left_at.is_(None))
     for table in tables():
         query = select(*_readable(table)).where(table.c.player_id == player).order_by(*table.primary_key)
         if "game_id" in table.c:
-            query = query.where(table.c.game_id.is_(None) | table.c.game_id.not_in(running))
+            query = query.where(no_longer_secret(table, player))
         found[table.name] = [dict(row) for row in connection.execute(query).mappings()]
     accepted = select(consent_texts).join(consents, consents.c.version == consent_texts.c.version)
     found["consent_texts"] = [

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, select
 
+from earmark.server.store.conditions import TAG_AFTER_MERGES
 from earmark.server.store.paging import Page, page_of
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import player_figures
@@ -40,7 +41,7 @@ def find(connection: Connection, player: int) -> Row[Any] | None:
 
 
 def evidence_page(connection: Connection, number: int, player: int) -> Page:
-    shown_under = func.coalesce(tags.c.merged_into, tags.c.id).label("label_tag")
+    shown_under = TAG_AFTER_MERGES.label("label_tag")
     query = (
         select(evidence, shown_under, tags.c.name.label("tag"), clips.c.name, clips.c.title, clips.c.artist)
         .select_from(evidence.join(tags).join(clips))

@@ -5,13 +5,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, func, select
 
 from earmark.game.evidence import UNSURE, YES
+from earmark.server.store.conditions import TAG_AFTER_MERGES, no_longer_secret
 from earmark.server.store.paging import Page, page_of
 from earmark.server.store.schema.collection import clips, tags
-from earmark.server.store.schema.play import seats
 from earmark.server.store.schema.testimony import evidence
 
 _TARGET = tags.alias("target")
-_MERGED = evidence.join(tags).join(_TARGET, _TARGET.c.id == func.coalesce(tags.c.merged_into, tags.c.id))
+_MERGED = evidence.join(tags).join(_TARGET, _TARGET.c.id == TAG_AFTER_MERGES)
 
 
 def history(connection: Connection, player: int, number: int) -> Page:
@@ -39,8 +39,7 @@ def clips_known(connection: Connection, player: int) -> list[int]:
 
 
 def _theirs(player: int) -> ColumnElement[bool]:
-    running = select(seats.c.game_id).where(seats.c.player_id == player, seats.c.left_at.is_(None))
-    return and_(evidence.c.player_id == player, evidence.c.game_id.is_(None) | evidence.c.game_id.not_in(running))
+    return and_(evidence.c.player_id == player, no_longer_secret(evidence, player))
 
 
 def _standing(player: int) -> ColumnElement[bool]:

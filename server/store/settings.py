@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 from sqlalchemy import Connection, select
 
+from earmark.game.rules import Rules
 from earmark.server.errors import InputError
 from earmark.server.store import revisions
 from earmark.server.store.bulk import upsert
@@ -29,6 +30,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     completion_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""  # empty: the Prolific link is off
     no_consent_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""
     no_sound_code: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,64}\Z")] = ""
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game_seconds, self.verify_every, self.bonus_rounds)
+
+    @property
+    def prolific_seconds(self) -> float:
+        return self.prolific_minutes * 60
 
 
 def load(connection: Connection) -> Settings:

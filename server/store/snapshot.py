@@ -8,14 +8,14 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from earmark.engine.arrays import Indices
-from earmark.server.store.census import Records
+from earmark.server.store.arrays import Records, parts_of, whole_numbers
+from earmark.server.store.conditions import IGNORED_PLAYERS
 from earmark.server.store.database import Database
 from earmark.server.store.schema.collection import clips
 from earmark.server.store.schema.people import players
 from earmark.server.store.schema.testimony import evidence, listens
-from earmark.server.store.statements import tags_in_force, whole_numbers
+from earmark.server.store.statements import tags_in_force
 
-_IGNORED = select(players.c.id).where(players.c.excluded | players.c.withdrawn)
 _NUMBERS = {"tag_id": "i4", "at": "f8", "game_id": "i8", "round": "i2", "probability": "f4"}
 _TEXTS = ("outcome", "company", "chosen", "origin")
 
@@ -71,26 +71,25 @@ def all_clips(connection: Connection) -> list[Clip]:
 
 
 def pseudonyms(connection: Connection) -> dict[int, str]:
-    query = select(players.c.id, players.c.pseudonym).where(players.c.id.not_in(_IGNORED))
+    query = select(players.c.id, players.c.pseudonym).where(players.c.id.not_in(IGNORED_PLAYERS))
     return {row.id: row.pseudonym for row in connection.execute(query)}
 
 
 def circumstances(connection: Connection) -> Circumstances:
     query = (
         select(*(func.coalesce(evidence.c[name], -1) for name in _NUMBERS), *evidence.c[_TEXTS])
-        .where(evidence.c.player_id.is_not(None), evidence.c.player_id.not_in(_IGNORED))
+        .where(evidence.c.player_id.is_not(None), evidence.c.player_id.not_in(IGNORED_PLAYERS))
         .order_by(evidence.c.id)
     )
     kinds = np.dtype([*_NUMBERS.items(), *((name, "i2") for name in _TEXTS)])
     codes, parts = {"": 0}, [np.empty(0, kinds)]
-    with connection.execute(query) as result:
-        while rows := result.cursor.fetchmany(20_000):
-            parts.append(part := np.empty(len(rows), kinds))
-            for name, values in zip((*_NUMBERS, *_TEXTS), zip(*rows, strict=True), strict=True):
-                if name in _TEXTS:
-                    for text in dict.fromkeys(values):
-                        codes.setdefault(text, len(codes))
-                part[name] = list(map(codes.__getitem__, values)) if name in _TEXTS else values
+    for rows in parts_of(connection, query):
+        parts.append(part := np.empty(len(rows), kinds))
+        for name, values in zip((*_NUMBERS, *_TEXTS), zip(*rows, strict=True), strict=True):
+            if name in _TEXTS:
+                for text in dict.fromkeys(values):
+                    codes.setdefault(text, len(codes))
+            part[name] = list(map(codes.__getitem__, values)) if name in _TEXTS else values
     records = np.concatenate(parts)
     return Circumstances(records[tags_in_force(connection)[records["tag_id"]] >= 0], list(codes))
 
@@ -106,7 +105,7 @@ def listening(connection: Connection) -> Listening:
     totals = select(
         func.count(), func.coalesce(func.sum(listens.c.seconds), 0), func.count(listens.c.game_id.distinct())
     )
-    return Listening(*connection.execute(totals.where(listens.c.player_id.not_in(_IGNORED))).one())
+    return Listening(*connection.execute(totals.where(listens.c.player_id.not_in(IGNORED_PLAYERS))).one())
 
 
 def people_left_out(connection: Connection) -> tuple[int, int]:

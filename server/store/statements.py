@@ -1,6 +1,5 @@
 """The evidence as the consensus takes it: columns of row ids, with merges, blocks and exclusions applied."""
 
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,10 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Table, cas
 from earmark.engine.arrays import Indices
 from earmark.engine.consensus.testimony import NOBODY, Company, Listens, Source, Words
 from earmark.server.store import revisions
+from earmark.server.store.arrays import whole_numbers
+from earmark.server.store.conditions import IGNORED_PLAYERS, LISTEN_DESCRIBING, TAG_AFTER_MERGES
 from earmark.server.store.model import ORIGINS
-from earmark.server.store.schema.collection import clips, tags
-from earmark.server.store.schema.people import players
+from earmark.server.store.schema.collection import tags
 from earmark.server.store.schema.testimony import evidence, listens
 
 SOURCES = tuple(source.name.lower() for source in Source)
@@ -58,7 +58,7 @@ _LISTENS = select(
     _coded(listens.c.guess, GUESSES),
     _coded(listens.c.outcome, OUTCOMES),
     # Silence means nothing in a round that was passed or cut short.
-    case((listens.c.kind.in_(("describe", "scout")) & listens.c.outcome.in_(("won", "lost", "done")), 1), else_=0),
+    case((LISTEN_DESCRIBING & listens.c.outcome.in_(("won", "lost", "done")), 1), else_=0),
 )
 
 
@@ -80,15 +80,6 @@ class _Copy:
         return self._columns[1:]
 
 
-def whole_numbers(connection: Connection, query: Select[*tuple[Any, ...]]) -> Indices:
-    """(columns, rows) of a query that gives only integers."""
-    with connection.execute(query) as result:
-        # The driver's own tuples cost a third of SQLAlchemy's rows.
-        parts = iter(lambda: result.cursor.fetchmany(20_000), [])
-        flat = np.fromiter(chain.from_iterable(chain.from_iterable(parts)), np.intp)
-    return np.ascontiguousarray(flat.reshape(-1, len(query.selected_columns)).T)
-
-
 class Statements:
     """Keep one to read the same campaign again and again."""
 
@@ -105,7 +96,7 @@ class Statements:
         rounds = np.unique(games, return_inverse=True)[1] * _ROUNDS + np.concatenate([round, hearing_round])
         rounds[games < 0] = -1
         tag = tags_in_force(connection)[tag]
-        ignored = list(connection.scalars(select(players.c.id).where(players.c.excluded | players.c.withdrawn)))
+        ignored = list(connection.scalars(IGNORED_PLAYERS))
         words = Words(clip, tag, player, answer, source, rounds[: len(game)], *rest)
         if not (heeded := (tag >= 0) & ~np.isin(player, ignored)).all():
             words = words.take(heeded)
@@ -115,14 +106,9 @@ class Statements:
 
 def tags_in_force(connection: Connection) -> Indices:
     """By tag id: the tag that it counts as, or -1 if it is blocked or gone."""
-    query = select(tags.c.id, func.coalesce(tags.c.merged_into, tags.c.id), case((tags.c.blocked, 1), else_=0))
+    query = select(tags.c.id, TAG_AFTER_MERGES, case((tags.c.blocked, 1), else_=0))
     ids, targets, blocked = whole_numbers(connection, query)
     in_force = np.full(ids.max(initial=0) + 1, -1)
     in_force[ids] = np.where(blocked, -1, targets)
     in_force[ids] = np.where(blocked, -1, in_force[targets])
     return in_force
-
-
-def clip_room(connection: Connection) -> int:
-    """One more than the highest clip id."""
-    return (connection.scalar(select(func.max(clips.c.id))) or 0) + 1

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
+from earmark.server.store.conditions import TAG_IN_FORCE
 from earmark.server.store.paging import Page, page_of
 from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import labels, tag_figures
@@ -12,7 +13,7 @@ from earmark.server.store.schema.derived import labels, tag_figures
 _FIGURES = tag_figures.c
 
 FILTERS: dict[str, ColumnElement[bool]] = {
-    "active": tags.c.merged_into.is_(None) & ~tags.c.blocked,
+    "active": TAG_IN_FORCE,
     "merged": tags.c.merged_into.is_not(None),
     "blocked": tags.c.blocked,
 }

@@ -9,9 +9,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Double, Integer, bindparam, cast, func, literal, null, or_, select, union_all
+from sqlalchemy import Connection, Double, Integer, bindparam, cast, literal, null, or_, select, union_all
 
 from earmark.game.evidence import UNSURE, YES
+from earmark.server.store.conditions import TAG_AFTER_MERGES
 from earmark.server.store.schema.collection import tags
 from earmark.server.store.schema.derived import suggestions
 from earmark.server.store.schema.people import players
@@ -70,8 +71,7 @@ def _standing(clip: int, tag: int, rows: Iterable[Sequence[Any]]) -> Standing:
 
 def _words(some: bool) -> Any:
     target = tags.alias()
-    tag = func.coalesce(tags.c.merged_into, tags.c.id)
-    usable = select(tags.c.id, tag.label("target")).join(target, target.c.id == tag)
+    usable = select(tags.c.id, TAG_AFTER_MERGES.label("target")).join(target, target.c.id == TAG_AFTER_MERGES)
     known = usable.where(~tags.c.blocked, ~target.c.blocked).subquery()
     said = (
         select(evidence.c.clip_id, known.c.target, evidence.c.id.label("turn"))

@@ -10,12 +10,13 @@ from sqlalchemy import Connection, Integer, Table, bindparam, case, cast, exists
 from earmark.engine.arrays import Indices
 from earmark.engine.consensus.testimony import find
 from earmark.server.store import revisions
+from earmark.server.store.arrays import whole_numbers
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.database import Database
 from earmark.server.store.model import ORIGINS
 from earmark.server.store.pacing import write_in_turns
 from earmark.server.store.schema.derived import labels, runs, suggestions
-from earmark.server.store.statements import SOURCES, whole_numbers
+from earmark.server.store.statements import SOURCES
 
 SCALE = 10_000  # probabilities are kept to four decimals
 _DRIFT = 50  # each new answer moves every probability a little; less than this is not written

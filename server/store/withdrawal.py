@@ -32,7 +32,7 @@ def withdraw(connection: Connection, player: int) -> None:
     researchers can find their rows in a copy that was exported before."""
     if connection.scalar(select(players.c.role).where(players.c.id == player)) == "researcher":
         raise InputError("A researcher cannot withdraw, since the campaign's known answers and history rest on them.")
-    submissions.detach(connection, player, settings.load(connection).prolific_minutes * 60)
+    submissions.detach(connection, player, settings.load(connection).prolific_seconds)
     emptied = {"name": "", "login": None, "password": None, "points": 0, "consent": 0, "withdrawn": True}
     connection.execute(players.update().where(players.c.id == player).values(epoch=players.c.epoch + 1, **emptied))
     _erase(connection, player)

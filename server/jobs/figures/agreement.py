@@ -8,7 +8,7 @@ import numpy as np
 from earmark.engine.agreement import Agreement, answer_alpha, typing_alpha
 from earmark.game.evidence import NO, YES
 from earmark.server.jobs.figures.words import of_source, one_each, pairs
-from earmark.server.store.census import Records
+from earmark.server.store.arrays import Records
 
 
 def agreement_by_tag(words: Records, hearings: Records, tags: int) -> tuple[Agreement, Agreement]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from earmark.game.evidence import UNSURE, YES
 from earmark.server.jobs.figures.words import of_source, one_each, pairs
-from earmark.server.store.census import PLAYED, Records
+from earmark.server.store.arrays import Records
+from earmark.server.store.census import PLAYED
 from earmark.server.store.figures import Coverage, Harvest
 
 POINTS = 80

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.server.store.census import Records
+from earmark.server.store.arrays import Records
 from earmark.server.store.statements import SOURCES
 
 

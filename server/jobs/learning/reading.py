@@ -11,6 +11,7 @@ from earmark.engine.arrays import Indices, Mask
 from earmark.engine.consensus import Consensus, Listens, Words, fit_consensus
 from earmark.engine.vocabulary import is_audible
 from earmark.server.store import Connection, revisions, statements, tags
+from earmark.server.store.clips import clip_room
 from earmark.server.store.database import Conflict
 
 
@@ -52,7 +53,7 @@ class Reader:
             if self._last is None or self._last[0] != seen:
                 words, listens = self._statements.load(connection)
                 in_force = statements.tags_in_force(connection)
-                consensus = fit_consensus(words, listens, clips=statements.clip_room(connection), tags=len(in_force))
+                consensus = fit_consensus(words, listens, clips=clip_room(connection), tags=len(in_force))
                 every_tag = {tag.id: tag for tag in tags.all_tags(connection)}
                 self._last = seen, Reading(words, listens, consensus, in_force, every_tag)
             return self._last[1]

@@ -22,6 +22,7 @@ from earmark.server.library.search.names import Names
 from earmark.server.library.search.pairs import Pairs, fitted
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, Connection, catalogue, model, revisions
+from earmark.server.store.clips import clip_room
 from earmark.server.store.tags import all_tags
 
 LAYOUT = 1  # raise it when the meaning of the arrays changes
@@ -139,7 +140,7 @@ class Keeper:
     def _refreshed(self, exact: bool) -> Index:
         with self._campaign.db.read() as connection:
             now = revisions.current(connection)
-            small = catalogue.last_clip(connection) <= QUICK_CLIPS
+            small = clip_room(connection) <= QUICK_CLIPS + 1
 
         def wait_for(revision: str) -> bool:
             return exact or (small and revision in ("collection", "moderation", "model"))

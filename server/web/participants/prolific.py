@@ -84,14 +84,14 @@ def study() -> ResponseReturnValue:
 @blueprint.get(f"{STUDY}/progress")
 def progress() -> dict[str, Any]:
     _, state, seconds = _standing()
-    return {"state": state, "seconds": seconds, "needed": settings().prolific_minutes * 60}
+    return {"state": state, "seconds": seconds, "needed": settings().prolific_seconds}
 
 
 def _standing() -> tuple[Submission, str, int]:
     with campaign().db.read() as connection:
         submission = require_submission(connection)
         seconds = submissions.seconds_played(connection, [submission.id])[submission.id]
-    state = submissions.standing(submission.state, seconds, settings().prolific_minutes * 60)
+    state = submissions.standing(submission.state, seconds, settings().prolific_seconds)
     if state != submission.state:  # it stays completed even if the set time is raised later
         with campaign().db.write() as connection:
             submissions.change(connection, submission.id, state=state)

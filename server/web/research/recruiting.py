@@ -108,7 +108,7 @@ def _everyone() -> list[tuple[Submission, str, int]]:
 
 
 def _standings(connection: Connection, rows: Sequence[Submission]) -> list[tuple[Submission, str, int]]:
-    played, needed = submissions.seconds_played(connection, [row.id for row in rows]), settings().prolific_minutes * 60
+    played, needed = submissions.seconds_played(connection, [row.id for row in rows]), settings().prolific_seconds
     return [(row, submissions.standing(row.state, played[row.id], needed), played[row.id]) for row in rows]
 
 
