@@ -20,7 +20,7 @@ def command(prepare_only: bool, **options: Any) -> None:
         from earmark.server.jobs.learning import learn
         from earmark.server.library.demo import prepare
 
-        with progress_bar("Generating music", "pieces") as progress:
+        with progress_bar("Making the demo's music", "steps") as progress:
             if prepare(campaign, progress):
                 learn(campaign)
         return

@@ -30,14 +30,19 @@ def prepare(campaign: Campaign, progress: Progress = unwatched) -> bool:
     if state == "ready":
         return False
     folder = campaign.folder / "generated"
-    write_collection(folder, progress)
-    import_audio(campaign, [folder], progress, metadata=folder / "clips.csv")
+    write_collection(folder, _third(progress, 0))
+    import_audio(campaign, [folder], _third(progress, 1), metadata=folder / "clips.csv")
     import_tags(campaign, folder / "tags.csv")
-    encode_clips(campaign, progress)
+    encode_clips(campaign, _third(progress, 2))
     with campaign.db.write() as connection:
         settings.write_value(connection, "demo", "ready")
     shutil.rmtree(folder)
     return True
+
+
+def _third(progress: Progress, before: int) -> Progress:
+    """Each piece is generated, analysed and encoded: three passes that fill one bar."""
+    return lambda done, _total: progress(before * len(PIECES) + done, 3 * len(PIECES))
 
 
 def write_collection(folder: Path, progress: Progress = unwatched) -> None:
