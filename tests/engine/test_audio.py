@@ -144,7 +144,8 @@ def test_every_sample_file_that_can_be_decoded_is(shared):
         try:
             assert np.isfinite(decode(shared / "formats" / "files" / row["file"])).all()
         except AudioError:
-            assert row["decodes"] == "no", row
+            # FFmpeg's versions disagree on whether the first 0.1 s of an MP3 is all encoder delay.
+            assert row["decodes"] == "no" or float(row["seconds"]) < 0.1, row
 
 
 @pytest.mark.parametrize("cuts", [[], [1, 2, 70, 5000], [44_099]])
