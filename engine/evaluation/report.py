@@ -81,7 +81,8 @@ class Report:
         return next(table.rows for table in self.tables if table.key == key)
 
     def summary(self) -> str:
-        return ", ".join(f"{count:,} {name}" for name, count in self.sizes.items()) + f". {self.method}"
+        sizes = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in self.sizes.items())
+        return f"{sizes}. {self.method}"
 
     def text(self) -> str:
         return "\n\n".join([f"{self.title}\n{self.summary()}", *(t.text() for t in self.tables if t.brief != 0)])
