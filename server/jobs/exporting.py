@@ -3,15 +3,18 @@
 import shutil
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from earmark.server.errors import InputError
 from earmark.server.export.formats import FORMATS
 from earmark.server.export.options import Options
 from earmark.server.export.writing import export
 from earmark.server.jobs.learning.catch_up import catch_up
+from earmark.server.library.playable import encode_clips
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, archives
 from earmark.server.store.pacing import alone
@@ -23,6 +26,9 @@ def run(campaign: Campaign, progress: Progress, *, options: dict[str, Any]) -> d
     archive, chosen = archives.new_path(campaign), msgspec.convert(options, Options)
     if FORMATS[chosen.format].uses_model:
         catch_up(campaign)
+    if chosen.audio or FORMATS[chosen.format].audio_by_split:
+        with suppress(InputError):  # the other clips are ready, and the summary counts these
+            encode_clips(campaign)
     with alone(campaign, archives.LOCK), tempfile.TemporaryDirectory(dir=archive.parent) as draft:
         folder, packed = Path(draft, "files"), Path(draft, "packed")
         summary = export(campaign, folder, chosen, progress)
