@@ -1,16 +1,10 @@
 """Tag completion, for the game and the catalogue. It is told nothing of any clip, so it can give none away."""
 
-from flask import Blueprint, abort, current_app, request
+from flask import Blueprint, abort, request
 
-from earmark.game.tags import Vocabulary
-from earmark.server.web.visit import require_invitation, settings, visitor
+from earmark.server.web.visit import require_invitation, settings, visitor, vocabulary
 
 blueprint = Blueprint("completion", __name__)
-
-
-def vocabulary() -> Vocabulary:
-    current: Vocabulary = current_app.extensions["stock"].vocabulary
-    return current
 
 
 @blueprint.get("/api/tags")

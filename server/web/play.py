@@ -1,24 +1,27 @@
-"""The game page, and the door that everyone passes before giving evidence."""
+"""The game page, the door that makes a visitor a guest, and the words that the page completes."""
 
 import re
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
-import msgspec
 from flask import Blueprint, abort, render_template, request
 
 from earmark.game.tags import Vocabulary
-from earmark.server.errors import InputError
 from earmark.server.store import games
-from earmark.server.store.players import OBSTACLES, Player
-from earmark.server.web.completion import vocabulary
 from earmark.server.web.leaders import level_of
-from earmark.server.web.visit import campaign, ensure_player, next_address, require_invitation, settings, visitor
+from earmark.server.web.visit import (
+    admitted,
+    campaign,
+    ensure_player,
+    next_address,
+    require_invitation,
+    settings,
+    visitor,
+    vocabulary,
+)
 
 blueprint = Blueprint("play", __name__)
-
-T = TypeVar("T")
 
 SENT_WORDS = 3000  # about 45 KB, which keeps the page under 150 KB
 FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
@@ -57,19 +60,3 @@ def words() -> dict[str, Any]:
 def _offer(current: Vocabulary) -> dict[str, Any]:
     tags = current.words()
     return {"tags": tags[:SENT_WORDS], "whole": len(tags) <= SENT_WORDS}
-
-
-def admitted() -> Player:
-    """The visitor, if they may give evidence."""
-    player = visitor() or abort(403, "Your session has ended. Reload the page.")
-    if obstacle := player.obstacle(settings()):
-        abort(403, OBSTACLES[obstacle])
-    return player
-
-
-def body(shape: type[T]) -> T:
-    """The request's JSON."""
-    try:
-        return msgspec.json.decode(request.get_data(), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"Not a valid request: {error}") from error

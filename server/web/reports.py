@@ -8,9 +8,8 @@ from msgspec import Meta, Struct
 
 from earmark.server.store import reports
 from earmark.server.web.audio import tickets
-from earmark.server.web.play import admitted, body
 from earmark.server.web.throttle import throttle
-from earmark.server.web.visit import campaign
+from earmark.server.web.visit import admitted, body, campaign
 
 blueprint = Blueprint("reports", __name__)
 

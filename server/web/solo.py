@@ -4,7 +4,7 @@ import secrets
 import time
 from typing import Annotated, Any, Literal
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, current_app, render_template
 from msgspec import Meta, Struct
 
 from earmark.game.solo import mark
@@ -14,9 +14,8 @@ from earmark.server.store.open_cards import OpenCard
 from earmark.server.store.players import Player
 from earmark.server.web.audio import tickets
 from earmark.server.web.leaders import level_of, today
-from earmark.server.web.play import admitted, body
 from earmark.server.web.throttle import throttle
-from earmark.server.web.visit import campaign, deal_verification, visitor
+from earmark.server.web.visit import admitted, body, campaign, visitor
 
 blueprint = Blueprint("solo", __name__, url_prefix="/verify")
 
@@ -84,7 +83,8 @@ def _draw(player: Player, skipped: OpenCard | None = None) -> OpenCard | None:
         listener = decks.listener(connection, player)
     if skipped:
         listener.spoken.update((skipped.deal.clips[0][0].id, question.tag) for question in skipped.deal.questions)
-    if not (dealt := deal_verification(listener)):
+    dealt = current_app.extensions["stock"].deal("verify", [listener])  # the deck that games are dealt from
+    if not dealt or dealt.kind != "verify":
         return None
     card = OpenCard(secrets.randbits(52), time.time(), dealt)  # JavaScript's numbers hold 53 bits
     with campaign().db.write() as connection:

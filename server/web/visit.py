@@ -1,36 +1,23 @@
 """The request in hand: its campaign, its settings, and who is asking."""
 
-import random
 from collections.abc import Callable
+from random import Random
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from flask import abort, current_app, g, redirect, request, session
+import msgspec
+from flask import Response, abort, current_app, g, redirect, request, session
 
-from earmark.game.deal import Deal
-from earmark.game.deck import Listener
+from earmark.game.nicknames import nickname
+from earmark.game.tags import Vocabulary
+from earmark.server.errors import InputError
 from earmark.server.store import Campaign, players
 from earmark.server.store.players import OBSTACLES, Player
 from earmark.server.store.settings import Settings
 from earmark.server.web.throttle import throttle
 
+T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., Any])
-
-MOODS = (
-    "Airy",
-    "Brassy",
-    "Breezy",
-    "Bright",
-    "Funky",
-    "Gentle",
-    "Groovy",
-    "Jazzy",
-    "Lively",
-    "Mellow",
-    "Smooth",
-    "Swift",
-)
-PLAYERS = ("Banjo", "Bongo", "Cello", "Fiddle", "Flute", "Harp", "Kazoo", "Lute", "Marimba", "Oboe", "Sitar", "Tuba")
 
 
 def campaign() -> Campaign:
@@ -38,14 +25,13 @@ def campaign() -> Campaign:
     return opened
 
 
-def deal_verification(listener: Listener) -> Deal | None:
-    """A card of questions for one person, from the deck that games are dealt from too."""
-    deal: Deal | None = current_app.extensions["stock"].deal("verify", [listener])
-    return deal if deal and deal.kind == "verify" else None
-
-
 def settings() -> Settings:
     current: Settings = g.settings
+    return current
+
+
+def vocabulary() -> Vocabulary:
+    current: Vocabulary = current_app.extensions["stock"].vocabulary
     return current
 
 
@@ -61,7 +47,7 @@ def ensure_player() -> Player:
         return player
     throttle("guests")
     with campaign().db.write() as connection:
-        player = players.create(connection, f"{random.choice(MOODS)} {random.choice(PLAYERS)} {random.randint(10, 99)}")
+        player = players.create(connection, nickname(Random()))
     sign_in(player)
     return player
 
@@ -75,6 +61,14 @@ def sign_in(player: Player) -> None:
 def sign_out() -> None:
     session.clear()
     g.player = None
+
+
+def admitted() -> Player:
+    """The visitor, if they may give evidence."""
+    player = visitor() or abort(403, "Your session has ended. Reload the page.")
+    if obstacle := player.obstacle(settings()):
+        abort(403, OBSTACLES[obstacle])
+    return player
 
 
 def require_invitation() -> None:
@@ -95,10 +89,22 @@ def require_researcher() -> None:
 
 def next_address(default: str = "/") -> str:
     """The request's `next`, if it is a path on this site."""
-    target = quote(
-        request.values.get("next", ""), safe="/?&=%+#"
-    )  # browsers read a backslash as a slash, and drop tabs
+    # Quoted, because browsers read a backslash as a slash, and drop tabs.
+    target = quote(request.values.get("next", ""), safe="/?&=%+#")
     return target if target.startswith("/") and not target.startswith("//") else default
+
+
+def body(shape: type[T]) -> T:
+    """The request's JSON."""
+    try:
+        return msgspec.json.decode(request.get_data(), type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"Not a valid request: {error}") from error
+
+
+def download(content: str, mimetype: str, name: str) -> Response:
+    """A response that the browser saves under this name, which must be a plain one of ours."""
+    return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})
 
 
 def accepts(size: int) -> Callable[[View], View]:

@@ -106,8 +106,7 @@ def m3u() -> Response:
         return request.root_url.rstrip("/") + tickets().address(0, 0, 0, clip.id)
 
     text = playlists.as_m3u(made.title, [result.clip for result in made.results], audio_address)
-    attachment = {"Content-Disposition": "attachment; filename=playlist.m3u"}
-    return Response(text, content_type="audio/x-mpegurl; charset=utf-8", headers=attachment)
+    return visit.download(text, "audio/x-mpegurl", "playlist.m3u")
 
 
 @blueprint.get("/audio/<int(max=2147483647):clip>.mp3")

@@ -16,12 +16,11 @@ from earmark.server.store import Connection, catalogue, players, testimony
 from earmark.server.store.catalogue import Clip
 from earmark.server.store.players import Player
 from earmark.server.store.tag_scores import ANNOTATION, CLOUD
-from earmark.server.web import play
+from earmark.server.web import visit
 from earmark.server.web.catalogue import asking
 from earmark.server.web.catalogue.api import mark_json
-from earmark.server.web.completion import vocabulary
 from earmark.server.web.throttle import throttle
-from earmark.server.web.visit import campaign, settings, visitor
+from earmark.server.web.visit import campaign, settings, visitor, vocabulary
 
 blueprint = Blueprint("voting", __name__)
 
@@ -50,7 +49,7 @@ def obstacle() -> str | None:
 
 @blueprint.post("/vote")
 def vote() -> dict[str, Any]:
-    player, body = _voter(), play.body(Vote)
+    player, body = _voter(), visit.body(Vote)
     with campaign().db.write() as connection:
         clip = asking.clip_named(connection, body.clip_id)
         mark = _marks(connection, clip).get(body.tag) or abort(404, "This clip does not have that tag any more.")
@@ -61,7 +60,7 @@ def vote() -> dict[str, Any]:
 @blueprint.post("/annotate")
 def annotate() -> dict[str, Any]:
     """Writing a tag that the cloud already shows is a vote on it."""
-    player, body = _voter(), play.body(Annotation)
+    player, body = _voter(), visit.body(Annotation)
     if body.category and body.category not in CATEGORIES:
         raise InputError(f"The category must be one of {', '.join(CATEGORIES)}.")
     words = vocabulary()

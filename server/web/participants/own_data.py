@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, render_template, request
 from earmark.server.errors import InputError
 from earmark.server.store import archives, jobs, personal, withdrawal
 from earmark.server.store.players import Player
+from earmark.server.web import visit
 from earmark.server.web.throttle import throttle
 from earmark.server.web.visit import campaign, sign_out, visitor
 
@@ -27,8 +28,7 @@ def download() -> Response:
     throttle("own data", player.id)
     with campaign().db.read() as connection:
         content = json.dumps(personal.copy(connection, player.id), indent=1, ensure_ascii=False)
-    saved_as = {"Content-Disposition": "attachment; filename=my-earmark-data.json"}
-    return Response(content, mimetype="application/json", headers=saved_as)
+    return visit.download(content, "application/json", "my-earmark-data.json")
 
 
 @blueprint.post("/withdraw")

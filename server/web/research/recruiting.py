@@ -13,7 +13,7 @@ from earmark.server.store.submissions import Submission
 from earmark.server.web.participants.prolific import study_link
 from earmark.server.web.research import forms, wording
 from earmark.server.web.research.forms import ID
-from earmark.server.web.visit import campaign, settings
+from earmark.server.web.visit import campaign, download, settings
 
 blueprint = Blueprint("recruiting", __name__)
 
@@ -82,14 +82,14 @@ def payment_list() -> Response:
     for row, state, seconds in _everyone():
         work = (f"{seconds / 60:.1f}", row.words, row.checked, row.correct, "yes" if row.excluded else "no")
         writer.writerow((row.prolific_id, row.study_id, row.session_id, state, *work))
-    return _attachment(file.getvalue(), "text/csv", "payments.csv")
+    return download(file.getvalue(), "text/csv", "payments.csv")
 
 
 @blueprint.get("/payments/completed.txt")
 def approval_list() -> Response:
     """One id on a line, to paste into Prolific's bulk approval."""
     done = dict.fromkeys(row.prolific_id for row, state, _ in _everyone() if state == submissions.COMPLETED)
-    return _attachment("".join(f"{person}\n" for person in done), "text/plain", "completed.txt")
+    return download("".join(f"{person}\n" for person in done), "text/plain", "completed.txt")
 
 
 @blueprint.post("/payments/erase")
@@ -110,7 +110,3 @@ def _everyone() -> list[tuple[Submission, str, int]]:
 def _standings(connection: Connection, rows: Sequence[Submission]) -> list[tuple[Submission, str, int]]:
     played, needed = submissions.seconds_played(connection, [row.id for row in rows]), settings().prolific_seconds
     return [(row, submissions.standing(row.state, played[row.id], needed), played[row.id]) for row in rows]
-
-
-def _attachment(content: str, kind: str, name: str) -> Response:
-    return Response(content, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"})
