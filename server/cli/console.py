@@ -21,18 +21,31 @@ def data_folder(default: str = "earmark-data") -> Path:
     return Path(click.get_current_context().find_root().params["data"] or default)
 
 
+def database_url() -> str | None:
+    return os.environ.get("EARMARK_DATABASE_URL") or None
+
+
+def holds_campaign(folder: Path) -> bool:
+    return bool(database_url()) or (folder / DATABASE_FILE).exists() or (folder / MOVED_FILE).exists()
+
+
 def open_campaign(*, create: bool = True, default: str = "earmark-data") -> Campaign:
     """Commands that only read pass `create=False`, so that a mistyped folder is an error and not an empty result."""
-    folder, url = data_folder(default), os.environ.get("EARMARK_DATABASE_URL") or None
-    if not (create or url or (folder / DATABASE_FILE).exists() or (folder / MOVED_FILE).exists()):
+    folder = data_folder(default)
+    if not (create or holds_campaign(folder)):
         raise InputError(f"{folder} holds no campaign. Start one with `earmark import audio FOLDER`, or use --data.")
-    campaign = Campaign(folder, url)
+    campaign = Campaign(folder, database_url())
     click.get_current_context().call_on_close(campaign.close)
     return campaign
 
 
 def report(result: dict[str, Any], text: str, as_json: bool) -> None:
     click.echo(json.dumps(result) if as_json else text)
+
+
+def printable(line: str) -> str:
+    """Names come from files and players, and must not reach the terminal as control sequences."""
+    return "".join(filter(str.isprintable, line))
 
 
 @contextmanager

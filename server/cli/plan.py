@@ -1,7 +1,6 @@
 """`earmark plan`: what some listening time is expected to cover, and what a target would cost."""
 
 import math
-import os
 from dataclasses import asdict
 from typing import Any
 
@@ -9,10 +8,9 @@ import click
 
 from earmark.engine.forecast import MOST_LISTENS_A_CLIP, Rates, Yield, expected
 from earmark.game.rules import Rules
-from earmark.server.cli.console import data_folder, json_option, open_campaign, report
+from earmark.server.cli.console import data_folder, holds_campaign, json_option, open_campaign, report
 from earmark.server.errors import InputError
 from earmark.server.store import outlook
-from earmark.server.store.campaign import DATABASE_FILE
 
 _ASSUMPTIONS = {
     "seconds_per_listen": "A round takes {:.0f} s, with its reveal",
@@ -50,7 +48,7 @@ def command(clips: int | None, people: int, minutes: float, target: float, wage:
 
     It uses the campaign's own rates once there are some, and counts what is already covered.
     """
-    now = _standing(clips)
+    now = _position(clips)
     listens = people * minutes * 60 / now.rates.seconds_per_listen
 
     def after(listens_a_clip: float) -> Yield:
@@ -78,11 +76,11 @@ def command(clips: int | None, people: int, minutes: float, target: float, wage:
     report(plan, _text(plan, now.rates), as_json)
 
 
-def _standing(clips: int | None) -> outlook.Standing:
-    now = outlook.Standing(0, 0, 0, outlook.assumed_rates(Rules()), [])
-    if os.environ.get("EARMARK_DATABASE_URL") or (data_folder() / DATABASE_FILE).exists():
+def _position(clips: int | None) -> outlook.Position:
+    now = outlook.Position(0, 0, 0, outlook.assumed_rates(Rules()), [])
+    if holds_campaign(data_folder()):
         with open_campaign().db.read() as connection:
-            now = outlook.standing(connection)
+            now = outlook.position(connection)
     if not (clips or now.clips):
         raise InputError("There are no clips yet. Say how many there will be, such as `earmark plan --clips 5000`.")
     return now._replace(clips=clips, covered=0, listens=0) if clips else now

@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from earmark.server.cli.console import json_option, open_campaign, report
+from earmark.server.cli.console import json_option, open_campaign, printable, report
 from earmark.server.library.search.index import Keeper
 from earmark.server.library.search.ranking import Among, Filters
 from earmark.server.library.search.results import PAGE, Found, search
@@ -68,5 +68,4 @@ def _describe(found: Found) -> list[str]:
     for clip, score in found.results:
         lines.append(f"{score:.2f}  {clip.name:<{width}}  {' - '.join(filter(None, (clip.artist, clip.title)))}")
     lines.append(f"{len(found.results):,} of {found.total:,} clips; {found.likely:,} fit well.")
-    # A name comes from a file's tags, and must not reach the terminal as a control sequence.
-    return ["".join(filter(str.isprintable, line)).rstrip() for line in lines]
+    return [printable(line).rstrip() for line in lines]

@@ -10,7 +10,7 @@ import numpy as np
 from earmark.engine.archive import ArchiveError
 from earmark.engine.propagation import ORIGINS
 from earmark.engine.saved import SavedModel, load_model
-from earmark.server.cli.console import json_option, open_campaign, progress_bar, report
+from earmark.server.cli.console import json_option, open_campaign, printable, progress_bar, report
 from earmark.server.errors import InputError
 from earmark.server.library.analysis import Analysis, Order, analyse
 from earmark.server.library.cores import on_all_cores
@@ -39,10 +39,10 @@ def command(files: tuple[Path, ...], top: int | None, as_json: bool) -> None:
                 skipped.append({"file": name, "reason": analysis or "it crashed the decoder"})
             progress(done, len(files))
     if results:
-        text = "\n\n".join("\n".join(map(_printable, _lines(result))) for result in results)
+        text = "\n\n".join("\n".join(map(printable, _lines(result))) for result in results)
         report({"results": results, "skipped": skipped}, text, as_json)
     if skipped:
-        raise InputError("\n".join(_printable(f"{entry['file']}: {entry['reason']}") for entry in skipped))
+        raise InputError("\n".join(printable(f"{entry['file']}: {entry['reason']}") for entry in skipped))
 
 
 def _model(campaign: Campaign) -> SavedModel:
@@ -100,8 +100,3 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         yield f"  {tag['probability']:.2f}  {tag['tag']:<{width}}  {tag['origin']:<10}  {like}".rstrip()
     if not result["tags"]:
         yield "  No tag is likely enough. --top 5 shows the likeliest."
-
-
-def _printable(line: str) -> str:
-    """Names come from files and players, and must not reach the terminal as control sequences."""
-    return "".join(filter(str.isprintable, line))

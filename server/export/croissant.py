@@ -6,10 +6,11 @@ Not the CSV tables: `mlcroissant` reads those with pandas's guesses, which make 
 from pathlib import Path
 from typing import Any
 
+from earmark.server.digests import digest_of
 from earmark.server.export.citation import bibtex, summary
 from earmark.server.export.columns import Column
 from earmark.server.export.dataset import Dataset
-from earmark.server.export.destination import checksum, write_json
+from earmark.server.export.destination import write_json
 from earmark.server.export.parquet import write_parquet
 from earmark.server.export.tables import TABLES, write_tables
 from earmark.server.export.written import Written
@@ -67,7 +68,7 @@ def _file(path: Path) -> dict[str, Any]:
         "contentUrl": path.name,
         "contentSize": f"{path.stat().st_size} B",
         "encodingFormat": "application/x-parquet",
-        "sha256": checksum(path),
+        "sha256": digest_of(path),
     }
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from earmark.server.export.columns import coded, write_csv
 from earmark.server.export.dataset import Dataset
-from earmark.server.export.tables import VERDICTS, described, pair_columns, player_column, write_clips
+from earmark.server.export.tables import described, pair_columns, player_column, write_clips
 from earmark.server.export.written import Written
 from earmark.server.store.statements import SOURCES
+from earmark.server.store.verdicts import VERDICTS
 
 
 def write(dataset: Dataset, folder: Path) -> Written:

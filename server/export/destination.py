@@ -17,15 +17,11 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
+from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
 
 CHECKSUMS, MANIFEST = "SHA256SUMS", "export.json"
 _DRAFT = ".earmark-draft-"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_in(folder: Path) -> list[str]:
@@ -40,9 +36,9 @@ def write_json(path: Path, value: object) -> None:
 
 def seal(draft: Path, manifest: dict[str, Any]) -> None:
     """Write the manifest, with a fingerprint of all other files, and the checksums."""
-    sums = {name: checksum(draft / name) for name in files_in(draft)}
+    sums = {name: digest_of(draft / name) for name in files_in(draft)}
     write_json(draft / MANIFEST, manifest | {"fingerprint": _fingerprint(sums)})
-    (draft / CHECKSUMS).write_bytes(_listing(sums | {MANIFEST: checksum(draft / MANIFEST)}))
+    (draft / CHECKSUMS).write_bytes(_listing(sums | {MANIFEST: digest_of(draft / MANIFEST)}))
 
 
 def _listing(sums: dict[str, str]) -> bytes:
@@ -93,7 +89,7 @@ def _earlier_export(folder: Path, format: str) -> set[str]:
     owned = {name.partition("/")[0] for name in sums} & {entry.name for entry in folder.iterdir()}
     for entry in sorted(owned):
         for name in [f"{entry}/{name}" for name in files_in(folder / entry)] if (folder / entry).is_dir() else [entry]:
-            if name not in sums or sums[name] != checksum(folder / name):
+            if name not in sums or sums[name] != digest_of(folder / name):
                 raise InputError(
                     f"{folder / name} was changed or added after the last export, and would be lost. "
                     "Move it, or choose another folder."

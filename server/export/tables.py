@@ -19,8 +19,7 @@ from earmark.server.export.weighing import Ids
 from earmark.server.export.written import Written
 from earmark.server.store import snapshot, statements, tag_scores
 from earmark.server.store.model import ORIGINS
-
-VERDICTS = ("unsure", "yes", "no")  # by 0, 1 and -1
+from earmark.server.store.verdicts import VERDICTS
 
 
 def write(dataset: Dataset, folder: Path) -> Written:

@@ -11,12 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
 from earmark.server.library import limits
 from earmark.server.library.analysis import Analysis, Order, analyse
 from earmark.server.library.clips import Listed, read_clips
 from earmark.server.library.cores import on_all_cores
-from earmark.server.library.folders import Found, digest_of, survey
+from earmark.server.library.folders import Found, survey
 from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, one_file
 from earmark.server.library.sheets import shown
 from earmark.server.library.shelf import Shelf

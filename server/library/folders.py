@@ -1,6 +1,5 @@
 """Finding the audio files in what the user pointed at."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -25,11 +24,6 @@ class Survey(NamedTuple):
     files: list[Found]
     unreadable: list[tuple[str, str]]  # (folder, reason)
     others: int  # files that are not audio by their names
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def survey(paths: Iterable[Path], *, leave_out: Path) -> Survey:

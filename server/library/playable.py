@@ -12,9 +12,9 @@ import av
 import numpy as np
 
 from earmark.engine.audio import AudioError, Samples, decode_stereo
+from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
 from earmark.server.library.cores import on_all_cores
-from earmark.server.library.folders import digest_of
 from earmark.server.library.loudness import matched
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, tracks

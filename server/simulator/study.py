@@ -18,7 +18,7 @@ from earmark.server.simulator.world import World, f1
 from earmark.server.store.corpus import Corpus
 
 ESTIMATE, PEOPLE, LABELS = "Earmark: best estimate", "Earmark: people's evidence alone", "Earmark: labels"
-AGREEMENT, ALL_TYPED, SORDO = BASELINES = "Two-player agreement", "All typed tags", "Sordo's loop"
+BASELINES = "Two-player agreement", "All typed tags", "Sordo's loop"
 RANDOM, WITH_MODEL, CHOSEN = "Random clips, consensus", "+ audio model", "+ chosen clips"
 BASELINE_LISTENS = 12  # a clip; the baselines cost nothing to run, and are slow to arrive
 

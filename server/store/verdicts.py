@@ -21,7 +21,7 @@ from earmark.server.store.statements import SOURCES
 SCALE = 10_000  # probabilities are kept to four decimals
 _DRIFT = 50  # each new answer moves every probability a little; less than this is not written
 _TAG_BITS = 31
-_LABELS = ("unsure", "yes", "no")  # by 0, 1 and -1
+VERDICTS = ("unsure", "yes", "no")  # by 0, 1 and -1
 _SOURCE_NAMES = [
     "+".join(sorted(name for bit, name in enumerate(SOURCES) if bits >> bit & 1)) for bits in range(2 ** len(SOURCES))
 ]
@@ -64,7 +64,7 @@ def update_labels(database: Database, stored: Rows, wanted: Rows) -> tuple[Rows,
     def write(connection: Connection, rows: list[list[int]]) -> None:
         _delete(connection, labels, [row for row in rows if not row[-1]])
         columns = ("clip_id", "tag_id", "confidence", "label", "source", "yes", "no")
-        values = [(c, t, p / SCALE, _LABELS[label], _SOURCE_NAMES[s], y, n) for c, t, p, label, s, y, n, _ in rows]
+        values = [(c, t, p / SCALE, VERDICTS[label], _SOURCE_NAMES[s], y, n) for c, t, p, label, s, y, n, _ in rows]
         insert_many(connection, labels, columns, values)
         _drop_settled(connection, rows)
         revisions.bump(connection, "labels")

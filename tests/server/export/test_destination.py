@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
-from earmark.server.export.destination import checksum, drafted, seal
+from earmark.server.export.destination import drafted, seal
 from support.exported import contents
 
 
@@ -51,9 +52,9 @@ def test_what_was_changed_or_added_within_an_export_is_not_lost(out, name):
 
 def test_an_edit_is_not_lost_for_having_its_checksum_updated(out):
     put(out, FIRST)
-    old = checksum(out / "labels.csv")
+    old = digest_of(out / "labels.csv")
     (out / "labels.csv").write_text("mine")
-    (out / "SHA256SUMS").write_text((out / "SHA256SUMS").read_text().replace(old, checksum(out / "labels.csv")))
+    (out / "SHA256SUMS").write_text((out / "SHA256SUMS").read_text().replace(old, digest_of(out / "labels.csv")))
     with pytest.raises(InputError, match="was edited"):
         put(out, SECOND)
 
