@@ -20,7 +20,7 @@ LEAST_LISTENS = 50  # before the campaign's own pace is believed
 _PACE_DAYS = 7
 
 
-class Standing(NamedTuple):
+class Position(NamedTuple):
     clips: int
     covered: int
     """Clips with a yes label."""
@@ -41,14 +41,14 @@ class Standing(NamedTuple):
         return needed and (needed - self.listens_behind()) * self.clips * self.rates.seconds_per_listen / 3600
 
 
-def standing(connection: Connection) -> Standing:
+def position(connection: Connection) -> Position:
     count, covered = connection.execute(
         select(func.count(), func.count(case((CLIP_LABELLED, 1)))).where(~clips.c.retired)
     ).one()
     heard = connection.execute(select(func.count()).where(listens.c.kind != "bonus")).scalar_one()
     own = findings.rates(connection) | _pace(connection)
     assumed = assumed_rates(settings.load(connection).rules)
-    return Standing(count, covered, heard, replace(assumed, **own), sorted(own))
+    return Position(count, covered, heard, replace(assumed, **own), sorted(own))
 
 
 def assumed_rates(rules: Rules) -> Rates:
@@ -60,7 +60,7 @@ def assumed_rates(rules: Rules) -> Rates:
 
 def outlook(connection: Connection) -> dict[str, Any]:
     """`hours` of listening until `target` of the `clips` are `covered`, and `days` at the last week's pace, or None."""
-    now = standing(connection)
+    now = position(connection)
     hours = now.hours_to(TARGET)
     week = select(func.min(listens.c.at), func.sum(listens.c.seconds + REVEAL_SECONDS))
     since, seconds = connection.execute(week.where(listens.c.at > time.time() - _PACE_DAYS * DAY_SECONDS)).one()

@@ -27,7 +27,7 @@ _MACHINE = "machine"
 _GIVING = ("typed", "imported", "researcher", "votes", "choice")
 
 
-class Standing(NamedTuple):
+class Scored(NamedTuple):
     clip_id: int
     tag_id: int  # after merges
     score: int
@@ -39,17 +39,17 @@ class Standing(NamedTuple):
 
 def scores(connection: Connection) -> Iterator[tuple[int, int, int]]:
     """(clip id, tag id, score) for each score above 0, ordered by clip and then tag."""
-    return (standing[:3] for standing in standings(connection) if standing.score)
+    return (pair[:3] for pair in scored_pairs(connection) if pair.score)
 
 
-def standings(connection: Connection, clips: Collection[int] | None = None) -> Iterator[Standing]:
+def scored_pairs(connection: Connection, clips: Collection[int] | None = None) -> Iterator[Scored]:
     """Each pair with evidence or a suggestion, on these clips or on all. Blocked tags are left out."""
     rows = connection.execute(_EVERYWHERE if clips is None else _ON_CLIPS, {"clips": list(clips or ())})
     for (clip, tag), words in groupby(rows, itemgetter(0, 1)):
-        yield _standing(clip, tag, words)
+        yield _scored(clip, tag, words)
 
 
-def _standing(clip: int, tag: int, rows: Iterable[Sequence[Any]]) -> Standing:
+def _scored(clip: int, tag: int, rows: Iterable[Sequence[Any]]) -> Scored:
     origin, probability = "", None
     last: dict[tuple[int | None, str], tuple[int, bool]] = {}
     for _, _, _, player, source, answer, chosen, suggested_by, likelihood in rows:
@@ -66,7 +66,7 @@ def _standing(clip: int, tag: int, rows: Iterable[Sequence[Any]]) -> Standing:
     if givers:
         start = PERSONS_TAG - 1  # the first giver's Yes is the tag itself, and no vote on it
     votes = {player: answer for (player, source), (answer, _) in last.items() if player and source == "catalogue"}
-    return Standing(clip, tag, max(0, start + sum(answers.values())), bool(givers), origin, probability, votes)
+    return Scored(clip, tag, max(0, start + sum(answers.values())), bool(givers), origin, probability, votes)
 
 
 def _words(some: bool) -> Any:

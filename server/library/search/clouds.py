@@ -11,7 +11,7 @@ from earmark.server.library.search.index import Index
 from earmark.server.library.search.pairs import Totals
 from earmark.server.store import Connection, catalogue, tag_scores
 from earmark.server.store.catalogue import LABELLED, SUGGESTED, Label
-from earmark.server.store.tag_scores import PERSONS_TAG, Standing
+from earmark.server.store.tag_scores import PERSONS_TAG, Scored
 
 SIZES = 5
 
@@ -55,28 +55,28 @@ class Share(Struct):
 
 def of_clips(connection: Connection, clips: Collection[int], viewer: int | None = None) -> dict[int, list[Mark]]:
     """Each clip's tags: people's first, and the heaviest first."""
-    standings = [one for one in tag_scores.standings(connection, clips) if one.score or viewer in one.votes]
+    scored_pairs = [one for one in tag_scores.scored_pairs(connection, clips) if one.score or viewer in one.votes]
     labels = catalogue.labels_on(connection, clips)
-    tags = catalogue.tags_by_id(connection, {standing.tag_id for standing in standings})
+    tags = catalogue.tags_by_id(connection, {pair.tag_id for pair in scored_pairs})
     categories = {tag.id: category_of(tag.name, tag.category) for tag in tags.values()}
     clouds: dict[int, list[Mark]] = {clip: [] for clip in clips}
-    for standing in standings:
-        label = labels.get(standing[:2])
-        kind, belief = _judge(standing, label)
+    for pair in scored_pairs:
+        label = labels.get(pair[:2])
+        kind, belief = _judge(pair, label)
         mark = Mark(
-            tag=tags[standing.tag_id].name,
-            tag_id=standing.tag_id,
-            category=categories[standing.tag_id],
+            tag=tags[pair.tag_id].name,
+            tag_id=pair.tag_id,
+            category=categories[pair.tag_id],
             kind=kind,
-            score=standing.score,
-            weight=round(standing.score / PERSONS_TAG * belief, 4),
+            score=pair.score,
+            weight=round(pair.score / PERSONS_TAG * belief, 4),
             label=label.label if label else None,
             confidence=label.confidence if label else None,
-            probability=standing.probability,
-            origin=standing.origin,
-            vote=standing.votes.get(viewer or 0, 0),
+            probability=pair.probability,
+            origin=pair.origin,
+            vote=pair.votes.get(viewer or 0, 0),
         )
-        clouds[standing.clip_id].append(mark)
+        clouds[pair.clip_id].append(mark)
     for cloud in clouds.values():
         cloud.sort(key=lambda mark: (_ORDER.index(mark.kind), -mark.weight, mark.tag))
         for mark, size in zip(cloud, sizes([mark.weight for mark in cloud]), strict=True):
@@ -105,11 +105,11 @@ def sizes(weights: Sequence[float]) -> list[int]:
     return [1 + round((SIZES - 1) * (weight - lightest) / (heaviest - lightest)) for weight in weights]
 
 
-def _judge(standing: Standing, label: Label | None) -> tuple[Kind, float]:
-    if not standing.score:
+def _judge(pair: Scored, label: Label | None) -> tuple[Kind, float]:
+    if not pair.score:
         return "gone", 0
     if label and label.label != "unsure":
         return "label" if label.label == "yes" else "rejected", label.confidence
-    if standing.given or not standing.origin:
+    if pair.given or not pair.origin:
         return "unconfirmed", label.confidence if label else 0.5
-    return "suggestion", standing.probability or (label.confidence if label else 0.5)
+    return "suggestion", pair.probability or (label.confidence if label else 0.5)
