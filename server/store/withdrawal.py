@@ -8,8 +8,10 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, exists, select
 
+from earmark.game.categories import COMMON
 from earmark.game.commands import Offer
 from earmark.game.deal import Deal
+from earmark.game.evidence import YES
 from earmark.server.errors import InputError
 from earmark.server.store import games, moderation, personal, revisions, settings, steps, submissions
 from earmark.server.store.campaign import MOVED_FILE, Campaign
@@ -20,6 +22,7 @@ from earmark.server.store.schema.collection import tags
 from earmark.server.store.schema.people import players, reports
 from earmark.server.store.schema.play import log, open_cards, seats
 from earmark.server.store.schema.testimony import evidence
+from earmark.server.store.tag_scores import CLOUD
 
 CHECKPOINT_TRIES = 60  # a second apart; a training's snapshot may be open for a while
 
@@ -92,6 +95,7 @@ def _erase(connection: Connection, player: int) -> None:
         if table is not seats:
             connection.execute(table.delete().where(table.c.player_id == player))
     games.blank_words(connection, player)
+    _drop_unbacked_answers(connection, used)
     # A renamed tag keeps its first name as a spelling, and that name was the person's word.
     spoken = tags.alias()
     abandoned = select(spoken.c.id).where(spoken.c.id.in_(used), ~exists().where(evidence.c.tag_id == spoken.c.id))
@@ -99,3 +103,15 @@ def _erase(connection: Connection, player: int) -> None:
     dropped = moderation.drop_unused(connection, used)
     steps.forget_about(connection, dropped, {("players", player), *(("reports", report) for report in removed)})
     revisions.bump(connection, "moderation", "vocabulary")
+
+
+def _drop_unbacked_answers(connection: Connection, used: set[int]) -> None:
+    """A word stays the person's own while others have only been asked about it, and none has said yes."""
+    spelling, said = tags.alias(), evidence.alias()
+    asked = said.c.source.in_(("verified", "solo")) | (said.c.chosen == CLOUD)
+    backing = exists().where(said.c.tag_id == spelling.c.id, ~asked | (said.c.answer == YES))
+    family = (spelling.c.id == tags.c.id) | (spelling.c.merged_into == tags.c.id)
+    backed = exists().where(family, spelling.c.imported | backing)
+    unbacked = select(tags.c.id, tags.c.name).where(tags.c.id.in_(used), tags.c.merged_into.is_(None), ~backed)
+    own = [tag for tag, name in connection.execute(unbacked) if name not in COMMON]
+    connection.execute(evidence.delete().where(evidence.c.tag_id.in_(own)))

@@ -2,6 +2,7 @@ import pytest
 
 from earmark.game.commands import Offer, Say
 from earmark.game.deal import Clip, Deal, Question
+from earmark.game.evidence import NO, UNSURE, YES
 from earmark.server.store import accounts, archives, games, moderation, open_cards, revisions
 from earmark.server.store.campaign import MOVED_FILE
 from earmark.server.store.schema import metadata
@@ -109,6 +110,17 @@ def test_a_withdrawn_word_leaves_the_questions_that_others_were_dealt(any_campai
     work(any_campaign, "files")
     assert OWN_WORD not in leaver.everything()
     assert "drums" in rows(any_campaign, "log")[-1].command
+
+
+def test_a_word_goes_with_its_author_unless_somebody_else_has_taken_it_up(any_campaign):
+    leaver = Leaver(any_campaign)
+    say(any_campaign, leaver.id, 2, "doubted", "denied", "confirmed", "negated", "violin")
+    for word, answer in (("doubted", UNSURE), ("denied", NO), ("confirmed", YES), ("violin", NO), ("exotic", NO)):
+        say(any_campaign, leaver.other, 2, word, source="verified", answer=answer)
+    say(any_campaign, leaver.other, 2, "negated", answer=NO)
+    leaver.withdraw()
+    assert tag_ids(any_campaign).keys() == {"piano", "drums", "confirmed", "negated", "violin"}
+    assert len(rows(any_campaign, "evidence")) == 5
 
 
 def test_a_withdrawal_empties_the_database_that_a_move_left_behind(leaver):
