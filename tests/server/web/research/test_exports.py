@@ -55,6 +55,11 @@ def test_an_export_reflects_its_filters_and_a_step_taken_just_before(client, cam
     assert labelled(export(client, campaign)) == {"piano"}
 
 
+def test_the_page_says_what_a_format_could_not_hold(client, campaign):
+    export(client, campaign, format="magnatagatune")
+    assert "Labels left out" in client.get("/research/export").text
+
+
 @pytest.mark.parametrize(
     ("form", "cause"),
     [({"min_confidence": "2"}, "min_confidence"), ({"format": "zip"}, "format"), ({"sources": []}, "at least one")],
