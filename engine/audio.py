@@ -65,7 +65,7 @@ def open_audio(path: AudioPath) -> InputContainer:
         if file.stat().st_size == 0:
             raise AudioError(path, "the file is empty")
         # The prefix keeps a name such as "http:x.mp3" from being read as an address.
-        container = av.open(
+        container: InputContainer = av.open(
             f"file:{file.absolute()}",
             container_options={"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"},
             **_LENIENT_TAGS,

@@ -1,7 +1,7 @@
 """Audio addresses that name no clip.
 
-A ticket is (game, round, seat, clip), encrypted. Any node can read it; a player cannot, and two seats that hear the same
-clip hold unrelated tickets of the same length.
+A ticket is (game, round, seat, clip), encrypted. Any node can read it; a player cannot, and two seats that hear the
+same clip hold unrelated tickets of the same length.
 """
 
 import struct

@@ -33,7 +33,7 @@ def drum(name: str) -> Samples:
 
 
 def _times(seconds: float) -> Samples:
-    return np.arange(round(seconds * RATE), dtype=np.float32) / RATE
+    return np.asarray(np.arange(round(seconds * RATE), dtype=np.float32) / RATE)
 
 
 def _struck(
@@ -73,7 +73,7 @@ def _held(
 
 def _distorted(hertz: float, time: Samples, *, fifth: bool) -> Samples:
     strings = sum(_PLUCK(hertz * ratio, time) for ratio in ((1, 1.498, 2.003) if fifth else (1,)))
-    return np.convolve(np.tanh(14 * strings), np.hanning(8), "same")  # the window is the loudspeaker
+    return np.asarray(np.convolve(np.tanh(14 * strings), np.hanning(8), "same"))  # the window is the loudspeaker
 
 
 def _peak(hertz: np.ndarray, centre: float, width: float) -> np.ndarray:

@@ -86,4 +86,4 @@ def _reverberation(dry: Samples, seconds: float) -> Samples:
         0, -3, length, dtype=np.float32
     )
     answer /= np.linalg.norm(answer[0])
-    return np.fft.irfft(np.fft.rfft(dry, size) * np.fft.rfft(answer, size), size)[:, : len(dry)]
+    return np.asarray(np.fft.irfft(np.fft.rfft(dry, size) * np.fft.rfft(answer, size), size)[:, : len(dry)])
