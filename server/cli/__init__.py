@@ -26,7 +26,6 @@ COMMANDS = {
     "plan": ("plan", "Forecast coverage for some people and minutes, and the cost of a target."),
     "simulate": ("simulate", "Play a campaign with simulated players, and plot quality against listens."),
     "export": ("export", "Write the campaign as a data set."),
-    # commands
 }
 
 

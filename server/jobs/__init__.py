@@ -41,5 +41,4 @@ KINDS: dict[str, Kind] = {
         3,
     ),
     "encode": Kind("earmark.server.library.playable:encode_clips", "audio", ("collection",)),
-    # kinds
 }

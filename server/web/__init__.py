@@ -16,5 +16,4 @@ BLUEPRINTS = [
     "leaders",
     "accounts",
     "catalogue",
-    # blueprints
 ]

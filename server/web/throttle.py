@@ -13,7 +13,6 @@ RATES = {
     "reports": parse("20 per 10 minutes"),  # by player
     "own data": parse("10 per minute"),  # by player
     "cards": parse("120 per minute"),  # by player, on the solo page
-    # rates
 }
 
 
