@@ -48,10 +48,15 @@ def questions_of(words: Words, sizes: Sizes) -> Iterator[Indices | slice]:
 def fit_choice(clips: Indices, tags: Indices, players: Indices, sizes: Sizes) -> Chosen:
     options, option = _renumbered(tags)
     count, bits = len(options), sizes.players.bit_length()
-    seats, rows = sort_rows(clips << bits | players)
+    seats = clips << bits
+    seats |= players
+    seats, rows = sort_rows(seats)
     latest = run_ends(seats)
-    seats, named = seats[latest], option.astype(np.uint8)[rows[latest]]
-    habits, habit = _renumbered((seats & (1 << bits) - 1) * count + named)  # a player with an option that they name
+    seats, named = seats[latest], option.astype(np.uint8)[rows][latest]
+    habit = seats & (1 << bits) - 1  # a player with an option that they name
+    habit *= count
+    habit += named
+    habits, habit = _renumbered(habit)
     seats >>= bits
     starts = np.append(np.flatnonzero(run_starts(seats)), len(seats))
     clip_ids = seats[starts[:-1]]
@@ -69,9 +74,9 @@ def fit_choice(clips: Indices, tags: Indices, players: Indices, sizes: Sizes) ->
         truth, before = np.ascontiguousarray((scores / (ones @ scores)).T), truth
         if np.abs(truth - before).mean() < _SETTLED:
             break
-    odds = scores.T.astype(np.float64)
+    odds = scores.astype(np.float64)
     prior = np.log(rates / (1 - rates), dtype=np.float64)
-    evidence = np.log(odds / (odds.sum(axis=1)[:, None] - odds + 1e-13)) - prior
+    evidence = np.log(odds / (odds.sum(axis=0) - odds + 1e-13)).T - prior
     keys = (clip_ids[:, None] * sizes.tags + options).ravel()
     return Chosen(keys, np.tile(prior, len(clip_ids)), evidence.ravel(), votes.ravel(), (given - votes).ravel())
 

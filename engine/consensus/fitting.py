@@ -22,6 +22,7 @@ IMPORTED, CERTAIN = 6.0, 14.0  # log-odds. Several good listeners can overturn a
 ECHO = 0.5  # the weight of an echoed no, and of any echo toward a known answer
 WON = 0.15  # what winning a round with a person adds to a typed tag, and losing takes, beside what the guesses say
 _ASKED_RATE, _ASKED_PAIRS, _TAG_PAIRS = 0.5, 40.0, 30.0
+_OUTWEIGHS = 3.0
 _PASSES, _SETTLED = 20, 1e-4
 
 
@@ -173,6 +174,8 @@ class _Fitting:
         asked_counts = totals(asked_tags, None, tally.tag_count)
         prior, truth = np.nan_to_num(tally.own_prior), np.zeros(len(tally.tags))
         silence, certain = np.zeros(len(prior)), np.flatnonzero(tally.certain)
+        if not tally.counted.any():  # only choices and trusted words: there is nothing to learn
+            return self._concluded(prior, np.where(tally.certain, 0, tally.settled), silence)
         for number in range(_PASSES):
             evidence = tally.settled + self.answers.evidence()
             if self.guesses:
@@ -184,7 +187,7 @@ class _Fitting:
             evidence[certain] = 0
             log_odds = prior + evidence
             truth, before = expit(log_odds), truth
-            if not tally.counted.any() or np.abs(truth - before).sum() <= _SETTLED * len(truth):
+            if np.abs(truth - before).sum() <= _SETTLED * len(truth):
                 break
             self.answers.learn(truth)
             if self.descriptions:
@@ -197,5 +200,9 @@ class _Fitting:
             true = totals(asked_tags, truth[asked], tally.tag_count)
             usual = (true.sum() + _ASKED_RATE * _ASKED_PAIRS) / (len(asked) + _ASKED_PAIRS)
             prior[asked] = logit((true + usual * _TAG_PAIRS) / (asked_counts + _TAG_PAIRS))[asked_tags]
-        # A trusted word is evidence, not a prior, to whoever brings a prior of their own.
-        return log_odds, evidence + np.where(tally.trusted != 0, prior + 3.0 * tally.trusted, silence)
+        return self._concluded(log_odds - evidence, evidence, silence)
+
+    def _concluded(self, prior: Reals, evidence: Reals, silence: Reals) -> tuple[Reals, Reals]:
+        # To whoever brings a prior of their own, silence is evidence, and so is a trusted word: enough to outweigh it.
+        trusted = self.tally.trusted
+        return prior + evidence, evidence + np.where(trusted != 0, prior + _OUTWEIGHS * trusted, silence)

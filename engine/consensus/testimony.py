@@ -108,18 +108,22 @@ def run_starts(ordered: Indices) -> Mask:
 
 
 def sort_rows(keys: Indices) -> tuple[Indices, Indices]:
-    """The keys, which are not negative, in order, and the rows that they came from. Equal keys keep their order."""
+    """The keys, which are not negative, in order, and the rows that they came from. Equal keys keep their order.
+
+    The array that is given is overwritten.
+    """
     bits = len(keys).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         rows = np.argsort(keys, kind="stable")
         return keys[rows], rows
     # Sorting values is several times as fast as sorting places, so the row rides along in the low bits.
-    packed = keys << bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    rows = packed & (1 << bits) - 1
-    packed >>= bits
-    return packed, rows
+    rows = np.arange(len(keys))
+    keys <<= bits
+    keys |= rows
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=rows)
+    keys >>= bits
+    return keys, rows
 
 
 def run_ends(ordered: Indices) -> Mask:

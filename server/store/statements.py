@@ -76,7 +76,7 @@ class _Copy:
         if last and connection.scalar(select(func.count()).where(serial <= last)) != self._columns.shape[1]:
             self._columns, last = self._columns[:, :0], 0
         if (new := whole_numbers(connection, self._query.where(serial > last).order_by(serial))).size:
-            self._columns = np.hstack([self._columns, new])
+            self._columns = np.hstack([self._columns, new]) if last else new
         return self._columns[1:]
 
 
