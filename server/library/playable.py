@@ -16,6 +16,7 @@ from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
 from earmark.server.library.cores import on_all_cores
 from earmark.server.library.loudness import matched
+from earmark.server.library.uploads import whereabouts
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, tracks
 from earmark.server.store.pacing import alone
@@ -30,7 +31,7 @@ def encode_clips(campaign: Campaign, progress: Progress = unwatched) -> dict[str
     """Encode every clip that is not ready. If some cannot be, the others still are, and `InputError` names them."""
     with alone(campaign, "encoding"):
         with campaign.db.read() as connection:
-            cuts = tracks.unready(connection)
+            cuts = [cut._replace(source=whereabouts(campaign, cut.source)) for cut in tracks.unready(connection)]
         results = on_all_cores(_write, [(cut, campaign.audio_path(cut.clip)) for cut in cuts])
         ready, faults, announced_at = [], [], time.monotonic()
         for done, (cut, fault) in enumerate(zip(cuts, results, strict=True), 1):

@@ -22,6 +22,7 @@ ABANDONED_SECONDS = 86_400
 FILE_BYTES = 2**30
 PATH_CHARACTERS = 1000
 SPARE_BYTES = 256 * 2**20  # an upload must never take the room that games need to store their moves
+_BATCH = "[0-9a-f]{16}"
 
 
 def begin(campaign: Campaign) -> str:
@@ -82,6 +83,14 @@ def sealed(campaign: Campaign, batch: str) -> Path:
     return campaign.folder / "uploads" / batch
 
 
+def whereabouts(campaign: Campaign, source: Path) -> Path:
+    """Where a track's file is now. An uploaded one goes with the data folder, when that is moved or restored."""
+    if upload := re.search(f"/uploads/({_BATCH})/({AUDIO}/.+)", source.as_posix(), re.DOTALL):
+        here = sealed(campaign, upload[1]) / upload[2]
+        return here if here.exists() else source
+    return source
+
+
 def tidy(campaign: Campaign, batch: str) -> None:
     """After an import, delete its table and the audio that was skipped."""
     with campaign.db.read() as connection:
@@ -99,6 +108,6 @@ def _incoming(campaign: Campaign) -> Path:
 
 
 def _filling(campaign: Campaign, batch: str) -> Path:
-    if not (re.fullmatch("[0-9a-f]{16}", batch) and (_incoming(campaign) / batch).is_dir()):
+    if not (re.fullmatch(_BATCH, batch) and (_incoming(campaign) / batch).is_dir()):
         raise InputError("This upload has expired or is being imported already. Choose the files again.")
     return _incoming(campaign) / batch

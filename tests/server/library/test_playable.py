@@ -1,12 +1,18 @@
+from contextlib import closing
+
 import av
 import numpy as np
 import pytest
 
 from earmark.engine.audio import decode_stereo
 from earmark.server.errors import InputError
+from earmark.server.library import uploads
 from earmark.server.library.audio import import_audio
 from earmark.server.library.loudness import TARGET_LUFS, loudness
 from earmark.server.library.playable import RATE, encode_clips
+from earmark.server.progress import unwatched
+from earmark.server.store import Campaign
+from earmark.server.store.backup import back_up
 from earmark.server.store.counts import counts
 
 
@@ -52,3 +58,13 @@ def test_a_source_that_vanished_or_changed_is_named_and_holds_up_no_other(campai
         encode_clips(campaign)
     with campaign.db.read() as connection:
         assert counts(connection)["playable"] == 1
+
+
+def test_a_backup_makes_uploaded_clips_playable_from_its_own_copies(campaign, tmp_path):
+    (folder := uploads.sealed(campaign, "0123456789abcdef") / uploads.AUDIO / "uploads").mkdir(parents=True)
+    song = write_song(folder / "song.flac", 0.5, 440)
+    import_audio(campaign, [song])
+    back_up(campaign, tmp_path / "copy", unwatched)
+    song.unlink()
+    with closing(Campaign(tmp_path / "copy")) as restored:
+        assert encode_clips(restored) == {"encoded": 1}
