@@ -1,9 +1,11 @@
 """Who plays with whom. Nobody is paired with themselves, and nobody plays alone while another stranger waits."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
 PATIENCE_SECONDS = 4  # then a stand-in plays, or someone who is playing alone is joined
 # A pair's cost is how long it is worth waiting for a better one. Together they stay below the patience.
 SAME_ADDRESS_SECONDS = 1.0  # they may share a room, and their agreement weighs less

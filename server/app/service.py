@@ -20,6 +20,7 @@ from earmark.server.live.node import Node
 from earmark.server.live.post import Post
 from earmark.server.live.sockets import Sockets
 from earmark.server.live.stock import Stock
+from earmark.server.locations import own_command
 from earmark.server.runtime import Runtime
 from earmark.server.store import Campaign
 
@@ -102,16 +103,14 @@ class Service:
         return self._site.session_interface.open_session(self._site, request) or {}
 
     def _keep_worker(self) -> None:
-        command = [sys.executable, "-P", "-m", "earmark.server.cli", "--data", str(self._deployment.folder)]
+        command = own_command(self._deployment.folder, "work", "--attached")
         threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))}  # training leaves one core to the games
         while not self._stopping:
             if self._worker is None or self._worker.poll() is not None:
                 if self._worker:
                     log.warning("The worker ended with status %d, and is started again.", self._worker.returncode)
                 # It ends when this pipe closes, also if we are killed.
-                self._worker = subprocess.Popen(
-                    [*command, "work", "--attached"], stdin=subprocess.PIPE, env=threads | dict(os.environ)
-                )
+                self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=threads | dict(os.environ))
             self.sockets.sleep(1)
 
 

@@ -1,13 +1,13 @@
 """`earmark demo`."""
 
 import subprocess
-import sys
 from typing import Any
 
 import click
 
 from earmark.server.cli.console import open_campaign, progress_bar
 from earmark.server.cli.serve import serve, serving_options
+from earmark.server.locations import own_command
 
 
 @click.command("demo")
@@ -25,7 +25,6 @@ def command(prepare_only: bool, **options: Any) -> None:
                 learn(campaign)
         return
     # In a process of its own, so that the web process never holds the audio libraries.
-    itself = [sys.executable, "-P", "-m", "earmark.server.cli", "--data", str(campaign.folder), "demo"]
-    if status := subprocess.run([*itself, "--prepare-only"]).returncode:
+    if status := subprocess.run(own_command(campaign.folder, "demo", "--prepare-only")).returncode:
         raise click.exceptions.Exit(status)
     serve(campaign, **options)

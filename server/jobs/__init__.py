@@ -12,7 +12,7 @@ class Kind(NamedTuple):
     lane: str
     # A standing job is queued by the worker itself whenever one of these revisions has moved.
     follows: tuple[str, ...] = ()
-    rest_seconds: float = 0  # the least pause between two runs of a standing job
+    rest_seconds: float = 0  # between two runs of a standing job, and as much again for each second of work
 
 
 KINDS: dict[str, Kind] = {

@@ -57,7 +57,7 @@ class Hall:
         now, first, last = self.clock(), entrants[0].waiter, entrants[-1].waiter
         start = Start(
             secrets.randbits(52),  # a browser's numbers hold 53 bits
-            self._stock.rules,
+            self._stock.settings.rules,
             tuple(entrant.waiter.player for entrant in entrants),
             friends=bool(first.friend),
             same_address=first is not last and first.address == last.address,
@@ -124,8 +124,12 @@ class Hall:
             at, game = heapq.heappop(self._alarms)
             if (room := self.rooms.get(game)) and room.alarm == at:
                 room.alarm = None
-                room.table.advance(now)
-                self._save(room, now)
+                try:
+                    room.table.advance(now)
+                    self._save(room, now)
+                except Exception:
+                    room.drop()  # or it would stand still, with no alarm
+                    raise
 
     def drop_all(self) -> None:
         for room in list(self.rooms.values()):

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 COMMIT_SECONDS = 0.015  # the least time between commits; one costs as much as several moves
 TICK_SECONDS = 0.05
 UPKEEP_SECONDS = 0.5
+VETTING_SECONDS = 5
 # On a machine too slow for `capacity`, a late event loop closes the door first. A small crowd never causes that.
 STRAINED_SECONDS = 0.03
 CROWD = 500
@@ -36,7 +37,7 @@ class Node:
         self.lobby = Lobby(self.hall, post)
         self.lag = 0.0
         self._ownership: Ownership | None = None
-        self._moderation = -1
+        self._vetted: tuple[int, float] | None = None
         post.receive = self._receive
         self.upkeep()
 
@@ -80,8 +81,10 @@ class Node:
         for table, last_step_at in orphans:
             self.hall.adopt(table, last_step_at)
         self.offload(self.stock.refresh)
-        if orphans or self._moderation != self.stock.revisions["moderation"]:
-            self._moderation = self.stock.revisions["moderation"]
+        # Not only on a change: someone who was excluded while waiting takes their seat later.
+        vetting = (self.stock.revisions["moderation"], time.monotonic() // VETTING_SECONDS)
+        if vetting != self._vetted:
+            self._vetted = vetting
             self.hall.dismiss(self.offload(self._unwelcome))
 
     def _resign(self) -> None:

@@ -11,7 +11,7 @@ from socketio.exceptions import ConnectionRefusedError as Unwanted
 
 from earmark.game.commands import AnyMove
 from earmark.game.deck import Listener
-from earmark.game.pairing import Waiter
+from earmark.game.pairing import FRIEND_CODE, Waiter
 from earmark.server.live import messages, metrics
 from earmark.server.live.gate import Gate
 from earmark.server.live.node import Node
@@ -35,7 +35,7 @@ ReadCookie = Callable[[dict[str, Any]], Mapping[str, Any]]  # a WSGI environment
 
 
 class Play(msgspec.Struct):
-    friend: Annotated[str, msgspec.Meta(pattern=r"\A([A-Za-z0-9_-]{8,32})?\Z")] = ""
+    friend: Annotated[str, msgspec.Meta(pattern=rf"\A({FRIEND_CODE.pattern})?\Z")] = ""
 
 
 class Sent(msgspec.Struct, array_like=True):
@@ -67,7 +67,7 @@ class Sockets:
         if not standing.seated and len(self._lines) >= (1 + SPARE_SHARE) * self._node.capacity + SPARE_LINES:
             metrics.TURNED_AWAY.inc()
             raise Unwanted("full")
-        line = self._lines[sid] = Line(sid, cookie["player"], environ.get("REMOTE_ADDR", ""), cookie)
+        line = self._lines[sid] = Line(sid, cookie["player"], _address(environ) or sid, cookie)
         self._post.server.start_background_task(self._greet, line, standing.seated)  # once the handshake is sent
 
     def disconnect(self, sid: str, _reason: object = None) -> None:
@@ -175,3 +175,9 @@ class Sockets:
 
     def _tell_lobby(self, line: Line, state: str) -> None:
         self._post.tell(line.player, "lobby", {"state": state, "message": LOBBY[state]})
+
+
+def _address(environ: Mapping[str, Any]) -> str:
+    """Empty behind a local proxy or tunnel that nobody configured: all pairs would count as sharing a room."""
+    address: str = environ.get("REMOTE_ADDR", "")
+    return "" if address in ("127.0.0.1", "::1") and "HTTP_X_FORWARDED_FOR" in environ else address

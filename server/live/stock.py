@@ -10,7 +10,6 @@ from earmark.game.deal import Deal, Kind
 from earmark.game.dealing import Dealer
 from earmark.game.deck import Deck, Listener
 from earmark.game.partner import Lexicon, lexicon_of
-from earmark.game.rules import Rules
 from earmark.game.tags import Vocabulary
 from earmark.server.store import Campaign, decks, revisions, settings, vocabulary
 
@@ -28,10 +27,6 @@ class Stock:
         self._dealing = threading.Lock()  # the solo page deals from its threads; a deal takes microseconds
         self.revisions: Counter[str] = Counter()
         self.refresh()
-
-    @property
-    def rules(self) -> Rules:
-        return Rules(self.settings.game_seconds, self.settings.verify_every, self.settings.bonus_rounds)
 
     def deal(self, kind: Kind, listeners: Sequence[Listener]) -> Deal | None:
         with self._dealing:

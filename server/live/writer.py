@@ -59,7 +59,11 @@ class Writer:
             return
         metrics.STEPS.inc(len(steps))
         for entry in entries:
-            entry.stored()
+            try:
+                entry.stored()
+            except Exception:
+                log.exception("A game's players could not be told of a stored step.")
+                entry.source.drop()
 
     def _fail(self, entries: list[Entry], error: Exception) -> None:
         by_source: dict[Source, list[Entry]] = defaultdict(list)

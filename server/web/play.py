@@ -1,12 +1,12 @@
 """The game page, the door that makes a visitor a guest, and the words that the page completes."""
 
-import re
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, render_template, request
 
+from earmark.game.pairing import FRIEND_CODE
 from earmark.game.tags import Vocabulary
 from earmark.server.store import games
 from earmark.server.web.leaders import level_of
@@ -24,7 +24,6 @@ from earmark.server.web.visit import (
 blueprint = Blueprint("play", __name__)
 
 SENT_WORDS = 3000  # about 45 KB, which keeps the page under 150 KB
-FRIEND_CODE = re.compile(r"[A-Za-z0-9_-]{8,32}")
 
 
 @blueprint.get("/")

@@ -12,7 +12,7 @@ import numpy as np
 from earmark.server.store import model, settings
 from support.machine import eventually
 from support.player import Player, begin_round, seat_together
-from support.records import rows
+from support.records import selected
 from support.server import Server
 from support.stocked import WORDS, stock
 
@@ -62,7 +62,7 @@ def test_an_import_a_training_and_an_export_during_play_lock_nobody_out(campaign
         work.result()
         assert "trouble" not in {event for event, _ in ann.received + bob.received}
         assert not {"locked", "Traceback"} & set(server.output().split())
-    assert rows(campaign, "SELECT count(*) FROM evidence WHERE source = 'typed'") == [(said,)]
+    assert selected(campaign, "SELECT count(*) FROM evidence WHERE source = 'typed'") == [(said,)]
     assert said > 1
     assert len((tmp_path / "out" / "votes.csv").read_text().splitlines()) > 15 * CLIPS
 
@@ -74,7 +74,7 @@ def test_a_worker_killed_while_it_trains_leaves_a_whole_model_and_the_job_is_don
     command = [sys.executable, "-m", "earmark.server.cli", "--data", campaign.folder, "work"]
 
     def training():
-        return rows(campaign, "SELECT state, attempts FROM jobs WHERE kind = 'model'")
+        return selected(campaign, "SELECT state, attempts FROM jobs WHERE kind = 'model'")
 
     for moment in (lambda: list(campaign.models.glob("run-*")), lambda: training()[0][0] == "done"):
         worker = subprocess.Popen(command, start_new_session=True)

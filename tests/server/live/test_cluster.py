@@ -4,7 +4,7 @@ from contextlib import closing
 
 from earmark.server.store import Campaign
 from support.player import Player, begin_round, guest
-from support.records import logged_ids, rows, typed
+from support.records import logged_ids, selected, typed
 from support.server import Server
 from support.stocked import stock
 
@@ -26,12 +26,12 @@ def test_players_on_two_nodes_are_paired_and_outlive_the_node_that_ran_their_gam
         bob.move("say", tag="piano")
         ann.move("say", tag="drums")
         assert bob.until(lambda: bob.round["partner"]["tags"]) == ["drums"]
-        assert rows(campaign, "SELECT node FROM games") == [(1,)]
+        assert selected(campaign, "SELECT node FROM games") == [(1,)]
 
         first.kill()
         during = bob.message("say", tag="violin")
         assert bob.send(during)["round"]["me"]["tags"] == ["piano", "violin"]
-        assert rows(campaign, "SELECT node FROM games") == [(2,)]
+        assert selected(campaign, "SELECT node FROM games") == [(2,)]
         assert logged_ids(campaign, game).count(during["id"]) == 1
 
         first.start()

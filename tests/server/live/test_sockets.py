@@ -186,6 +186,19 @@ def test_an_excluded_player_is_taken_out_of_the_game_and_kept_out(pair, stocked)
     assert ann.event("lobby", state="excluded")["message"]
 
 
+def test_strangers_behind_a_tunnel_are_not_taken_to_share_an_address(server, stocked):
+    with Player(server.url) as ann, Player(server.url) as bob:
+        for player in (ann, bob):
+            player.disconnect()
+            player.connect(server.url, **{"X-Forwarded-For": "198.51.100.7"})
+        seat_together(ann, bob)
+        begin_round(ann, bob)
+        ann.move("leave")
+        assert (
+            rows(stocked, "SELECT same_address FROM listens WHERE game_id = :game", game=ann.view["game"]) == [(0,)] * 2
+        )
+
+
 def test_a_visitor_without_a_session_is_refused(server):
     with pytest.raises(socketio.exceptions.ConnectionError):
         Player(server.url, requests.Session())
