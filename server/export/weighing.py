@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.engine.arrays import Indices, Mask
+from earmark.engine.arrays import Mask
 from earmark.engine.audit import Precision, audit
 from earmark.engine.consensus import Listens, Source, Words, fit_consensus
 from earmark.engine.consensus.choices import questions_of
 from earmark.engine.consensus.testimony import Reals
 from earmark.engine.consensus.voices import Sizes
 from earmark.server.store import Connection, statements
+from earmark.server.store.arrays import narrow
 from earmark.server.store.clips import clip_room
 
 Ids = NDArray[np.signedinteger[Any]]  # of any width
@@ -71,13 +72,13 @@ def weigh(connection: Connection, sources: Sequence[str]) -> Weighed:
     words, listens, heard = _evidence(connection, [Source[name.upper()] for name in sources] or list(Source))
     found = fit_consensus(words, listens, clips=clip_room(connection), tags=len(statements.tags_in_force(connection)))
     labels = Labels(
-        _narrow(found.clips),
-        _narrow(found.tags),
-        _narrow(found.labels),
+        narrow(found.clips),
+        narrow(found.tags),
+        narrow(found.labels),
         found.confidence,
-        _narrow(found.sources),
-        _narrow(found.yes),
-        _narrow(found.no),
+        narrow(found.sources),
+        narrow(found.yes),
+        narrow(found.no),
     )
     counted = np.zeros(len(words), bool)
     counted[found.voices.rows] = (found.voices.weights > 0) & (found.voices.answers != 0)
@@ -85,21 +86,16 @@ def weigh(connection: Connection, sources: Sequence[str]) -> Weighed:
     del found
     questions = _forced_choices(words, counted)
     votes = Votes(
-        _narrow(words.clips),
-        _narrow(words.tags),
-        _narrow(words.players),
-        _narrow(words.answers),
-        _narrow(words.sources),
+        narrow(words.clips),
+        narrow(words.tags),
+        narrow(words.players),
+        narrow(words.answers),
+        narrow(words.sources),
         words.echoes > 0,
         counted | (questions > 0),
         questions,
     )
     return Weighed(labels, votes.take(words.players >= 0), heard, precision)
-
-
-def _narrow(column: Indices) -> Ids:
-    """In the fewest bytes. Widen it before any arithmetic."""
-    return column.astype(np.min_scalar_type(-int(column.max(initial=0)) - 1))
 
 
 def _evidence(connection: Connection, sources: list[Source]) -> tuple[Words, Listens | None, Mask]:

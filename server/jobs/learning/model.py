@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from earmark.engine.consensus import Consensus
 from earmark.engine.saved import save_model
 from earmark.server.jobs import KINDS
-from earmark.server.jobs.learning.reading import Reader, Reading, persistently
+from earmark.server.jobs.learning.reading import Reader, persistently
 from earmark.server.jobs.learning.training import held_out_auc, open_suggestions, portable, train
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, corpus, model, revisions, settings, verdicts
@@ -18,27 +19,29 @@ STEPS = 4
 
 def run(campaign: Campaign, progress: Progress, reader: Reader | None = None) -> dict[str, Any]:
     with alone(campaign, "learning-model"):
-        return persistently(lambda: _train(campaign, progress, reader or Reader()))
+        return persistently(lambda: _train(campaign, progress, reader))
 
 
-def _train(campaign: Campaign, progress: Progress, reader: Reader) -> dict[str, Any]:
+def _train(campaign: Campaign, progress: Progress, reader: Reader | None) -> dict[str, Any]:
     started = time.monotonic()
     with campaign.db.read() as connection:
         collection = corpus.load(connection)
-        reading = reader.read(connection) if collection else None
+        reading = (reader or Reader()).read(connection) if collection else None
         stored, seen = verdicts.stored_suggestions(connection), revisions.current(connection)
     progress(1, STEPS)
     if collection is None or reading is None:
         return _forget(campaign, stored)
-    trained = train(reading.consensus, collection, reading.audible)
+    consensus, audible, tags = reading.consensus, reading.audible, reading.tags
+    del reading  # training is the peak of memory, and needs none of the raw evidence
+    trained = train(consensus, collection, audible)
     progress(2, STEPS)
     name = model.replace(campaign, trained.model)
-    if tagger := portable(trained, collection, reading.tags):
+    if tagger := portable(trained, collection, tags):
         save_model(model.tagger_path(campaign), tagger)
     else:
         model.tagger_path(campaign).unlink(missing_ok=True)
     progress(3, STEPS)
-    wanted = _suggestions(trained.model, reading)
+    wanted = _suggestions(trained.model, consensus)
     verdicts.update_suggestions(campaign.db, stored, wanted)
     figures = {
         "clips": len(collection.ids),
@@ -66,8 +69,8 @@ def _forget(campaign: Campaign, stored: verdicts.Rows) -> dict[str, Any]:
     return {"clips": 0, "labelled": 0, "suggested": 0, "tags": 0, "roc_auc": None}
 
 
-def _suggestions(trained: model.Model, reading: Reading) -> verdicts.Rows:
-    rows, columns = open_suggestions(trained, reading.consensus)
+def _suggestions(trained: model.Model, consensus: Consensus) -> verdicts.Rows:
+    rows, columns = open_suggestions(trained, consensus)
     probabilities = verdicts.scaled(trained.affinities[columns, rows])
     origins = trained.origins[columns, rows].astype(np.intp)
     return verdicts.Rows(trained.clips[rows], trained.tags[columns], probabilities, origins[None])
