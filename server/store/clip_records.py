@@ -35,8 +35,10 @@ class Sizes(NamedTuple):
 def page(connection: Connection, number: int, search: str, show: str) -> Page:
     query = select(clips).where(FILTERS[show]).order_by(clips.c.id)
     if search:
-        described = clips.c.name + "\n" + clips.c.artist + "\n" + clips.c.title + "\n" + clips.c.album
-        query = query.where(described.icontains(search, autoescape=True))
+        # SQLite's LIKE ignores case by itself, and lowering each row first more than doubles the time.
+        holds = ColumnElement.contains if connection.dialect.name == "sqlite" else ColumnElement.icontains
+        described = (clips.c.name, clips.c.artist, clips.c.title, clips.c.album)
+        query = query.where(or_(*(holds(column, search, autoescape=True) for column in described)))
     return page_of(connection, query, number)
 
 
