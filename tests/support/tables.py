@@ -3,9 +3,9 @@
 import io
 
 import openpyxl
-from sqlalchemy import text
 
 from earmark.server.store.schema.base import metadata
+from support.records import selected
 
 
 def written(folder, content, name="table.csv"):
@@ -25,11 +25,6 @@ def workbook(*sheets):
     return file.getvalue()
 
 
-def selected(campaign, query):
-    with campaign.db.read() as connection:
-        return [tuple(row) for row in connection.execute(text(query))]
-
-
 def words(campaign):
     """(clip, tag, player, answer, times) of all evidence, sorted."""
     return sorted(
@@ -43,4 +38,4 @@ def words(campaign):
 
 def everything(campaign):
     with campaign.db.read() as connection:
-        return {name: connection.execute(table.select()).all() for name, table in metadata.tables.items()}
+        return {t.name: connection.execute(t.select().order_by(*t.primary_key)).all() for t in metadata.sorted_tables}

@@ -2,8 +2,9 @@ import json
 
 from earmark.engine.audio import RATE, decode
 from support.exported import contents, pairs, rows
+from support.records import selected
 from support.sounds import recorded, tone
-from support.tables import selected, written
+from support.tables import written
 from support.taught import Taught, genre_of
 
 

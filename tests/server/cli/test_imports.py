@@ -14,8 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from earmark.server.library import limits
+from support.records import selected
 from support.sounds import recorded, tone
-from support.tables import selected, words, written
+from support.tables import words, written
 
 # Programs that prepare a process and then run the command in it.
 CAPPED = """

@@ -11,8 +11,9 @@ from earmark.server.library.analysis import genres_in
 from earmark.server.library.audio import import_audio
 from earmark.server.library.clips import import_clips
 from earmark.server.store import features, tracks
+from support.records import selected
 from support.sounds import CODECS, recorded, silence, tone
-from support.tables import everything, selected, words, written
+from support.tables import everything, words, written
 
 
 @pytest.fixture

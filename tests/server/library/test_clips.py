@@ -3,7 +3,8 @@ import json
 import pytest
 
 from earmark.server.library.clips import import_clips
-from support.tables import everything, selected, written
+from support.records import selected
+from support.tables import everything, written
 
 
 def test_clips_are_added_and_updated_and_an_empty_cell_erases_nothing(any_campaign, tmp_path):

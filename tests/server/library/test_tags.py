@@ -3,7 +3,8 @@ import pytest
 
 from earmark.server.library.clips import import_clips
 from earmark.server.library.tags import import_tags
-from support.tables import everything, selected, words, written
+from support.records import selected
+from support.tables import everything, words, written
 
 pytestmark = pytest.mark.usefixtures("three_clips")
 

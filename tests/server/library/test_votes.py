@@ -2,7 +2,8 @@ import pytest
 
 from earmark.server.library.votes import import_votes
 from earmark.server.store import pacing
-from support.tables import everything, selected, words, written
+from support.records import selected
+from support.tables import everything, words, written
 
 HEADER = "clip_id,tag,player,answer\n"
 

@@ -12,7 +12,7 @@ import websocket
 from earmark.server.store import Campaign, revisions
 from earmark.server.store.schema.people import players
 from support.player import Player, begin_round, seat_together
-from support.records import logged_ids, rows, typed
+from support.records import logged_ids, selected, typed
 from support.server import Server
 from support.stocked import stock
 
@@ -64,7 +64,7 @@ def test_two_strangers_are_paired_see_each_others_tags_and_score(server, stocked
         assert (view["score"], view["round"]["reveal"]["outcome"]) == (60, "won")
         query = "SELECT source, outcome, same_address, points FROM evidence, players p WHERE p.id = player_id"
         query += " AND game_id = :game"
-        assert rows(stocked, query, game=view["game"]) == [("typed", "won", True, 60)]
+        assert selected(stocked, query, game=view["game"]) == [("typed", "won", True, 60)]
 
 
 def test_nothing_sent_before_the_reveal_names_the_clip(server):
@@ -134,7 +134,9 @@ def test_guesses_at_the_same_instant_end_one_round_and_a_late_one_is_refused(pai
         player.socket.emit("move", player.message("guess", guess="same"))
     assert ann.phase("reveal")["reveal"]["outcome"] == bob.phase("reveal")["reveal"]["outcome"]
     assert ann.send(late)["reason"] == "late"
-    assert rows(stocked, "SELECT guess FROM listens WHERE game_id = :game", game=ann.view["game"]) == [("same",)] * 2
+    assert (
+        selected(stocked, "SELECT guess FROM listens WHERE game_id = :game", game=ann.view["game"]) == [("same",)] * 2
+    )
 
 
 def test_a_signal_is_neither_relayed_nor_stored(pair, stocked):
@@ -142,7 +144,7 @@ def test_a_signal_is_neither_relayed_nor_stored(pair, stocked):
     assert ann.move("say", tag="DIFF!!")["reason"] == "signal"
     ann.move("pass")
     bob.move("pass")
-    assert "diff!" not in json.dumps([bob.received, rows(stocked, "SELECT command FROM log")]).lower()
+    assert "diff!" not in json.dumps([bob.received, selected(stocked, "SELECT command FROM log")]).lower()
     assert typed(stocked, ann.view["game"]) == []
 
 
@@ -177,7 +179,7 @@ def test_a_lone_player_gets_a_stand_in_until_a_person_comes(server):
 def test_an_excluded_player_is_taken_out_of_the_game_and_kept_out(pair, stocked):
     ann, bob = pair
     ann.move("say", tag="banjo")
-    (who,) = rows(stocked, "SELECT max(author) FROM log WHERE game_id = :game", game=ann.view["game"])[0]
+    (who,) = selected(stocked, "SELECT max(author) FROM log WHERE game_id = :game", game=ann.view["game"])[0]
     with stocked.db.write() as connection:
         connection.execute(players.update().where(players.c.id == who).values(excluded=True))
         revisions.bump(connection, "moderation")
@@ -195,7 +197,8 @@ def test_strangers_behind_a_tunnel_are_not_taken_to_share_an_address(server, sto
         begin_round(ann, bob)
         ann.move("leave")
         assert (
-            rows(stocked, "SELECT same_address FROM listens WHERE game_id = :game", game=ann.view["game"]) == [(0,)] * 2
+            selected(stocked, "SELECT same_address FROM listens WHERE game_id = :game", game=ann.view["game"])
+            == [(0,)] * 2
         )
 
 

@@ -5,15 +5,11 @@ import pytest
 from earmark.server.progress import unwatched
 from earmark.server.store import Campaign, players, tags
 from earmark.server.store.backup import back_up
-from earmark.server.store.schema import collection, metadata
+from earmark.server.store.schema import collection
 from support.player import Player, begin_round, seat_together
 from support.server import Server
 from support.stocked import stock
-
-
-def everything(campaign):
-    with campaign.db.read() as connection:
-        return {t.name: connection.execute(t.select().order_by(*t.primary_key)).all() for t in metadata.sorted_tables}
+from support.tables import everything
 
 
 def with_a_merged_tag(campaign):

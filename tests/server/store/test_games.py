@@ -14,7 +14,7 @@ from earmark.server.store import games, players
 from earmark.server.store.database import Conflict
 from earmark.server.store.schema import people
 from support.machine import eventually
-from support.records import rows, typed
+from support.records import selected, typed
 from support.stocked import stock
 
 
@@ -70,7 +70,7 @@ def test_a_withdrawal_blanks_the_words_keeps_the_sequence_and_stops_further_evid
     for seat in (0, 1):
         table.apply(Guess("same", seat=seat, round=1), 104)
     node.commit(table.unsaved)
-    log = rows(any_campaign, "SELECT seq, command FROM log ORDER BY seq")
+    log = selected(any_campaign, "SELECT seq, command FROM log ORDER BY seq")
     assert [seq for seq, _ in log] == list(range(len(log)))
     assert "secret" not in str(log)
     assert typed(any_campaign, 5) == ["piano"]

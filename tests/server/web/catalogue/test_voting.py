@@ -6,7 +6,7 @@ from earmark.server.progress import unwatched
 from earmark.server.store import settings
 from earmark.server.web.catalogue import voting
 from support.catalogued import catalogue
-from support.records import rows
+from support.records import selected
 from support.site import client_for
 
 CAST = "SELECT name, answer, chosen, origin FROM evidence JOIN tags ON tags.id = tag_id WHERE source = 'catalogue'"
@@ -32,7 +32,7 @@ def marks(answer):
 def test_a_vote_counts_once_and_can_be_changed_or_taken_back(any_campaign):
     member = client_for(catalogue(any_campaign), "member")
     assert [vote(member, "piano", answer).json["score"] for answer in (1, 1, -1, 0, 0)] == [11, 11, 9, 10, 10]
-    cast = rows(any_campaign, f"{CAST} ORDER BY evidence.id")
+    cast = selected(any_campaign, f"{CAST} ORDER BY evidence.id")
     assert cast == [("piano", answer, "cloud", "both") for answer in (1, -1, 0)]
 
 
@@ -75,7 +75,7 @@ def test_bad_input_says_why_and_stores_nothing(campaign, member):
     assert "must be one of" in annotate(member, "calm", "colour").json["error"]
     assert vote(member, "piano", 5).status_code == 400
     assert vote(member, "anything at all", 1).status_code == vote(member, "piano", 1, "nowhere").status_code == 404
-    assert rows(campaign, CAST) == []
+    assert selected(campaign, CAST) == []
 
 
 def test_visitors_guests_and_those_who_have_not_consented_cannot_vote(campaign, member):
@@ -85,7 +85,7 @@ def test_visitors_guests_and_those_who_have_not_consented_cannot_vote(campaign, 
     with campaign.db.write() as connection:
         settings.change(connection, consent_version=1)
     assert "consent" in annotate(member, "calm").json["error"]
-    assert rows(campaign, CAST) == []
+    assert selected(campaign, CAST) == []
 
 
 def test_one_person_cannot_flood_a_cloud(member, monkeypatch):
