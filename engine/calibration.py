@@ -35,7 +35,7 @@ def fit_platt(scores: Floats, labels: Floats) -> Sigmoids:
     """Platt's own method: each tag alone, with targets drawn in from 0 and 1 by the number of examples."""
     positives = labels.sum(axis=0)
     high, low = (positives + 1) / (positives + 2), 1 / (len(labels) - positives + 2)
-    targets = low + labels * (high - low)
+    targets = (low + labels * (high - low)).astype(np.float32, copy=False)
     mean, deviation = scores.mean(axis=0), scores.std(axis=0) + 1e-6
     slope, intercept = _newton((scores - mean) / deviation, targets, np.zeros_like(mean), precision=1e-3, rate_clips=0)
     return Sigmoids(slope / deviation, intercept - slope * mean / deviation)
@@ -46,7 +46,7 @@ def fit_shared(scores: Floats, labels: Floats) -> Sigmoids:
     rows = sample_rows(len(scores), _FITTED_CLIPS)
     scores, labels = scores[rows], labels[rows]
     # The floor keeps the scores of a handful of clips, which barely differ, from being blown up.
-    deviation = np.sqrt(scores.var(axis=0) + (labels.var(axis=0) + 0.01) * (0.1 / len(labels)))
+    deviation = np.sqrt(scores.var(axis=0) + (labels.var(axis=0) + 0.01) * (0.1 / len(labels))).astype(np.float32)
     mean = scores.mean(axis=0)
     standard = (scores - mean) / deviation
     usual = np.full_like(mean, _USUAL_SLOPE)

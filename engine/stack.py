@@ -68,7 +68,7 @@ def fit_stack(points: Floats, labels: Floats, groups: Indices, settings: Setting
         by_group = folds.decide(points)
 
     # Each tag counts by how well it can be predicted, not by how common it is.
-    scale = 1 / (np.sqrt(rate * (1 - rate)) + 0.02)
+    scale = (1 / (np.sqrt(rate * (1 - rate)) + 0.02)).astype(np.float32, copy=False)
     scale /= np.sqrt(2 * (np.einsum("ij,ij->j", by_group, by_group) / len(points)) @ scale**2 + 0.01)
     second, folds = fit_landmarks(
         by_group * scale,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,6 +130,6 @@ def run_ends(ordered: Indices) -> Mask:
     return np.roll(run_starts(ordered), -1)
 
 
-def totals(groups: Indices, values: NDArray[np.number] | Mask | None, size: int) -> Reals:
+def totals(groups: Indices, values: NDArray[Any] | None, size: int) -> Reals:
     """The sum of the values, or the number of rows, in each of `size` groups."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)

@@ -65,7 +65,7 @@ def _shape(spectra: Spectra) -> Floats:
             log_share.mean(axis=1),
             np.einsum("ij,ij->i", share, log_share),
         ]
-    )
+    ).astype(np.float32, copy=False)
     change = np.abs(np.diff(series, axis=0)).mean(axis=0)
     return np.concatenate([percentiles(series, (0.1, 0.5, 0.9)).ravel(), series.std(axis=0), change])
 
