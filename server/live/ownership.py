@@ -11,13 +11,15 @@ import time
 from collections.abc import Collection, Sequence
 from random import Random
 
+from earmark.game.commands import Resume
 from earmark.game.deck import Listener
-from earmark.game.rules import Refused
 from earmark.server.live.stock import Stock
 from earmark.server.live.table import Table
 from earmark.server.store import Campaign, decks, games, players
 
 log = logging.getLogger(__name__)
+
+MOST_RESUMES = 50
 
 
 class Ownership:
@@ -64,9 +66,11 @@ class Ownership:
         with self._campaign.db.read() as connection:
             for game, history in games.histories(connection, self.node, wanted).items():
                 try:
+                    if sum(isinstance(command, Resume) for _, command in history) > MOST_RESUMES:
+                        raise RuntimeError("It keeps failing.")
                     table = Table.replay(history, self._stock, Random())
-                except Refused:
-                    log.exception("Game %d was begun under other rules, and is ended.", game)
+                except Exception:  # one game, begun under other rules perhaps, must not keep the others from loading
+                    log.exception("Game %d cannot go on, and is ended.", game)
                     unplayable.append(game)
                     continue
                 for who in table.players():

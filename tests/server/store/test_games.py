@@ -75,3 +75,11 @@ def test_a_withdrawal_blanks_the_words_keeps_the_sequence_and_stops_further_evid
     assert "secret" not in str(log)
     assert typed(any_campaign, 5) == ["piano"]
     assert node.orphans([5])[0][0].game.round.outcome == table.game.round.outcome
+
+
+def test_a_game_that_cannot_be_replayed_is_ended_and_frees_its_players(any_campaign, node):
+    steps = begun(any_campaign).unsaved
+    node.commit([*steps, games.Step(5, len(steps), 103, Guess("same", round=99))])
+    assert node.orphans([5]) == []
+    node.commit(begun(any_campaign, game=6).unsaved)
+    assert rows(any_campaign, "SELECT id FROM games WHERE ended_at IS NULL") == [(6,)]
