@@ -6,6 +6,9 @@ from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 
+# In a socket's WSGI environment, if its driver has one: a function that sends one text frame without waiting.
+WIRE = "earmark.wire"
+
 
 class Offload(Protocol):
     def __call__(self, work: Callable[..., T], /, *arguments: Any) -> T:

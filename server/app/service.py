@@ -27,7 +27,7 @@ from earmark.server.store import Campaign
 log = logging.getLogger(__name__)
 
 MESSAGE_BYTES = 4096
-PING_SECONDS = 10  # and as long again for the answer: a dead connection is noticed within 20 s
+PING_SECONDS, PONG_SECONDS = 15, 10
 
 
 class Json:
@@ -58,7 +58,7 @@ class Service:
             transports=["websocket"],  # so that no node needs sticky sessions
             max_http_buffer_size=MESSAGE_BYTES,
             ping_interval=PING_SECONDS,
-            ping_timeout=PING_SECONDS,
+            ping_timeout=PONG_SECONDS,
             cors_allowed_origins=_is_own_origin,
             json=Json,
             serializer=TextPacket,
@@ -83,10 +83,10 @@ class Service:
         self._node.run()
         if self._deployment.worker:
             self.sockets.start_background_task(self._keep_worker)
-        # A full collection stalls every game, so exempt all that start-up made, and collect seldom.
+        # A collection stalls every game: exempt all that start-up made, keep young ones short and full ones rare.
         gc.freeze()
-        gc.set_threshold(20_000, 20, 100)
-        sys.setswitchinterval(0.001)  # a page's thread hands the interpreter back to the games this soon
+        gc.set_threshold(2000, 4, 500)
+        sys.setswitchinterval(0.0002)  # a page's thread hands the interpreter back to the games this soon
 
     def stop(self) -> None:
         """Games stay in the log as they are, and go on at the next start or at another node."""

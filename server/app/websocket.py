@@ -1,7 +1,7 @@
 """Engine.IO's WebSocket on gevent, with the bounds that its default driver lacks.
 
 A message is refused while it arrives, not after it is buffered; nothing is read ahead of the handler; a flood cannot
-starve other players; and a silent peer loses its socket.
+starve other players; and a peer that is silent, or does not read, loses its socket.
 """
 
 import socket
@@ -12,7 +12,10 @@ from typing import Any
 import gevent
 import simple_websocket
 from gevent.event import Event
+from wsproto.events import TextMessage
 from wsproto.utilities import ProtocolError
+
+from earmark.server.runtime import WIRE
 
 
 class NoReader:
@@ -29,13 +32,14 @@ class NoReader:
 
 class WebSocket:
     def __init__(self, handler: Callable[["WebSocket"], Any], server: Any) -> None:
-        self._handler, self._largest, self._patience = handler, server.max_http_buffer_size, server.ping_timeout
+        self._handler, self._largest = handler, server.max_http_buffer_size
 
     def __call__(self, environ: dict[str, Any], _start_response: object) -> Any:
         self._ws = simple_websocket.Server(
             environ, max_message_size=self._largest, thread_class=NoReader, event_class=Event
         )
         self._socket = self._ws.sock
+        environ[WIRE] = self.send
         try:
             result = self._handler(self)
         finally:
@@ -56,14 +60,21 @@ class WebSocket:
         return ws.input_buffer.pop(0) if ws.input_buffer else None
 
     def send(self, message: str | bytes) -> None:
-        # Only while sending: a timer for each read would cost more, and the ping time-out ends a silent peer anyway.
-        self._socket.settimeout(self._patience)
-        self._ws.send(message)
-        self._socket.settimeout(None)
+        """Never waits. A peer that has let its buffer fill is closed, and gets a whole view when it is back."""
+        try:
+            frame = self._ws.ws.send(TextMessage(str(message)))
+            if self._socket.send(frame, timeout=0.0) == len(frame):
+                return
+        except (OSError, ProtocolError):
+            pass
+        self._shut()
 
     def close(self) -> None:
         self._socket.settimeout(0.1)
         with suppress(OSError, simple_websocket.ConnectionClosed, ProtocolError):
             self._ws.close()
+        self._shut()
+
+    def _shut(self) -> None:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)  # wakes the reader

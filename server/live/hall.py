@@ -82,7 +82,8 @@ class Hall:
     def move(self, player: int, move: AnyMove) -> None:
         room, now = self.seated[player], self.clock()
         table, seat = room.table, room.seat_of(player)
-        table.advance(now)
+        if room.alarm is not None and room.alarm <= now:
+            table.advance(now)
         answer = None
         try:
             if table.game.seats[seat].person is None:

@@ -23,6 +23,8 @@ class Line:
     player: int
     address: str
     cookie: dict[str, Any]
+    wire: Callable[[str], None] | None
+    backlog: Any  # Engine.IO's queue of packets for it
     waits: Waits | None = None
     last_partner: int | None = None
 
@@ -45,7 +47,11 @@ class Post:
             self._subscriber: Any = Redis.from_url(self.redis_url, socket_keepalive=True, socket_timeout=None)
 
     def tell(self, player: int, event: str, data: Any) -> None:
-        if line := self.lines.get(player):
+        line = self.lines.get(player)
+        if line and line.wire and line.backlog.empty():
+            # Socket.IO's event packet, spared the turn through Engine.IO's queue, which costs as much as the move.
+            line.wire("42" + msgspec.json.encode((event, data)).decode())
+        elif line:
             self.server.emit(event, data, to=line.sid, ignore_queue=True)
         elif self.redis_url:
             self._outbox.put(partial(self.server.emit, event, data, to=room(player)))

@@ -16,7 +16,7 @@ from earmark.server.live import messages, metrics
 from earmark.server.live.gate import Gate
 from earmark.server.live.node import Node
 from earmark.server.live.post import Line, room
-from earmark.server.runtime import Offload
+from earmark.server.runtime import WIRE, Offload
 from earmark.server.store import decks, games, players, settings
 from earmark.server.store.database import StoreUnavailable
 
@@ -57,7 +57,8 @@ class Sockets:
         Gate(node.post.server)
 
     def connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
-        cookie = dict(self._read_cookie(environ))
+        cookie, server = dict(self._read_cookie(environ)), self._post.server
+        backlog = server.eio.sockets[server.manager.eio_sid_from_sid(sid, "/")].queue
         try:
             standing = self._offload(self._standing, cookie, False)
         except StoreUnavailable:
@@ -67,7 +68,8 @@ class Sockets:
         if not standing.seated and len(self._lines) >= (1 + SPARE_SHARE) * self._node.capacity + SPARE_LINES:
             metrics.TURNED_AWAY.inc()
             raise Unwanted("full")
-        line = self._lines[sid] = Line(sid, cookie["player"], _address(environ) or sid, cookie)
+        line = Line(sid, cookie["player"], _address(environ) or sid, cookie, environ.get(WIRE), backlog)
+        self._lines[sid] = line
         self._post.server.start_background_task(self._greet, line, standing.seated)  # once the handshake is sent
 
     def disconnect(self, sid: str, _reason: object = None) -> None:

@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from earmark.game.partner import Lexicon, lexicon_of
 from earmark.game.tags import Vocabulary
 from earmark.server.store import Campaign, decks, revisions, settings, vocabulary
 
+REST_FACTOR = 50  # reloading takes at most a fiftieth of the process's time
+
 
 class Stock:
     settings: settings.Settings
@@ -23,6 +26,7 @@ class Stock:
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._loaded: dict[str, object] = {}
+        self._rests_until = 0.0
         self._dealer: Dealer | None = None
         self._dealing = threading.Lock()  # the solo page deals from its threads; a deal takes microseconds
         self.revisions: Counter[str] = Counter()
@@ -45,6 +49,9 @@ class Stock:
                 "deck": decks.number(connection),
             }
             stale = {name for name, version in versions.items() if self._loaded.get(name) != version}
+            if time.monotonic() < self._rests_until:
+                stale &= {"settings"}
+            began = time.thread_time()
             if "settings" in stale:
                 self.settings = settings.load(connection)
             if "vocabulary" in stale:
@@ -52,4 +59,7 @@ class Stock:
             if "deck" in stale:
                 deck = decks.load(connection)
                 self.deck, self.lexicon = deck, lexicon_of(list(deck.cards.values()), COMMON)
-        self._loaded, self.revisions = versions, now
+        if stale - {"settings"}:
+            self._rests_until = time.monotonic() + REST_FACTOR * (time.thread_time() - began)
+        self._loaded |= {name: versions[name] for name in stale}
+        self.revisions = now

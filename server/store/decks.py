@@ -44,7 +44,14 @@ def number(connection: Connection) -> int:
 
 def load(connection: Connection) -> Deck:
     packed = connection.scalar(select(decks.c.deck).order_by(decks.c.id.desc()).limit(1))
-    return msgspec.msgpack.decode(packed, type=Deck) if packed else Deck()
+    if not packed:
+        return Deck()
+    # A card at a time: one call for the whole deck would hold the interpreter, and so every game, until it is done.
+    parts = msgspec.msgpack.decode(packed, type=dict[str, msgspec.Raw])
+    cards = msgspec.msgpack.decode(parts.pop("cards"), type=dict[int, msgspec.Raw])
+    decode = msgspec.msgpack.Decoder(Card).decode
+    rest = msgspec.msgpack.decode(msgspec.msgpack.encode(parts), type=Deck)
+    return msgspec.structs.replace(rest, cards={clip: decode(card) for clip, card in cards.items()})
 
 
 def listener(connection: Connection, player: Player) -> Listener:

@@ -14,7 +14,7 @@ from earmark.server.store.schema.play import games
 
 T = TypeVar("T")
 
-ROWS_DURING_PLAY = 1000  # about 10 ms of writing
+ROWS_DURING_PLAY = 400  # about 4 ms of writing
 ROWS_AT_REST = 25_000
 
 _RUNNING_GAME = select(games.c.id).where(games.c.node.is_not(None)).limit(1)
@@ -38,7 +38,7 @@ def write_in_turns(
             started = time.monotonic()
             write(connection, part)
         if playing:
-            time.sleep(2 * (time.monotonic() - started))
+            time.sleep(3 * (time.monotonic() - started))
 
 
 @contextmanager

@@ -5,10 +5,9 @@ import time
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, text
 
-from earmark.server.store.bulk import upsert
-from earmark.server.store.schema.people import players, scores
+from earmark.server.store.schema.people import players
 from earmark.server.store.settings import Settings
 
 DAY_SECONDS = 86_400
@@ -52,6 +51,12 @@ class Player(NamedTuple):
 _FIND = select(*(players.c[field] for field in Player._fields)).where(
     players.c.id == bindparam("player"), ~players.c.withdrawn
 )
+# As text, which both databases read alike: building an upsert for each commit costs more than running it.
+_ADD_TO_TOTAL = text("UPDATE players SET points = points + :more WHERE id = :who")
+_ADD_TO_DAY = text(
+    "INSERT INTO scores (player_id, day, points) VALUES (:who, :day, :more) "
+    "ON CONFLICT (player_id, day) DO UPDATE SET points = scores.points + excluded.points"
+)
 
 
 def new_pseudonym() -> str:
@@ -76,11 +81,6 @@ def identify(connection: Connection, session: Mapping[str, Any]) -> Player | Non
 
 def award(connection: Connection, points: Mapping[int, int], at: float) -> None:
     """Add to each player's total and to their score of the day."""
-    rows = [{"who": who, "more": more} for who, more in sorted(points.items())]
-    if not rows:
-        return
-    who, more = bindparam("who", type_=players.c.id.type), bindparam("more", type_=players.c.points.type)
-    connection.execute(players.update().where(players.c.id == who).values(points=players.c.points + more), rows)
-    insert = upsert(connection, scores).values(player_id=who, day=int(at // DAY_SECONDS), points=more)
-    total = {"points": scores.c.points + insert.excluded.points}
-    connection.execute(insert.on_conflict_do_update(index_elements=["player_id", "day"], set_=total), rows)
+    if rows := [{"who": who, "more": more, "day": int(at // DAY_SECONDS)} for who, more in sorted(points.items())]:
+        connection.execute(_ADD_TO_TOTAL, rows)
+        connection.execute(_ADD_TO_DAY, rows)

@@ -12,18 +12,16 @@
 
 from collections import Counter
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, text
 
-from earmark.server.store.bulk import upsert
 from earmark.server.store.schema.operation import revisions
+
+_BUMP = text("INSERT INTO revisions VALUES (:name, 1) ON CONFLICT (name) DO UPDATE SET number = revisions.number + 1")
 
 
 def bump(connection: Connection, *names: str) -> None:
     for name in sorted(names):  # one order for all, or two PostgreSQL transactions could deadlock
-        insert = upsert(connection, revisions).values(name=name, number=1)
-        connection.execute(
-            insert.on_conflict_do_update(index_elements=["name"], set_={"number": revisions.c.number + 1})
-        )
+        connection.execute(_BUMP, {"name": name})
 
 
 def current(connection: Connection) -> Counter[str]:

@@ -82,4 +82,4 @@ def test_a_game_that_cannot_be_replayed_is_ended_and_frees_its_players(any_campa
     node.commit([*steps, games.Step(5, len(steps), 103, Guess("same", round=99))])
     assert node.orphans([5]) == []
     node.commit(begun(any_campaign, game=6).unsaved)
-    assert rows(any_campaign, "SELECT id FROM games WHERE ended_at IS NULL") == [(6,)]
+    assert selected(any_campaign, "SELECT id FROM games WHERE ended_at IS NULL") == [(6,)]
