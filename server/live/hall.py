@@ -3,6 +3,7 @@
 import heapq
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from random import Random
 from typing import Any
@@ -51,6 +52,7 @@ class Hall:
         self.clock = clock
         self._stock, self._writer, self._post, self._audio = stock, writer, post, audio
         self._alarms: list[tuple[float, int]] = []
+        self._moves: deque[tuple[int, AnyMove]] = deque()
         self._random = Random()
 
     def start(self, entrants: tuple[Waits, ...]) -> None:
@@ -80,6 +82,17 @@ class Hall:
         self._save(room, now, then=lambda: self._post.announce(RollCall(tuple(table.players()))))
 
     def move(self, player: int, move: AnyMove) -> None:
+        """Moves wait for the next commit anyway, and cost much less when taken in a row, with the code in the cache."""
+        self._moves.append((player, move))
+        self._writer.wake()
+
+    def take_moves(self) -> None:
+        while self._moves:
+            player, move = self._moves.popleft()
+            if player in self.seated:  # or else it is sent again
+                self._take(player, move)
+
+    def _take(self, player: int, move: AnyMove) -> None:
         room, now = self.seated[player], self.clock()
         table, seat = room.table, room.seat_of(player)
         if room.alarm is not None and room.alarm <= now:
@@ -109,6 +122,7 @@ class Hall:
         self._save(room, now, asker=player)
 
     def depart(self, player: int, node: int) -> None:
+        self.take_moves()  # a move that came after this would say that they are back
         room, now = self.seated[player], self.clock()
         if room.nodes.get(player) == node:  # otherwise they have already come back at another node
             room.table.apply(Away(room.seat_of(player)), now)
@@ -120,6 +134,7 @@ class Hall:
                 self.move(player, Leave(round=0))
 
     def tick(self) -> None:
+        self.take_moves()  # they came before the deadline
         now = self.clock()
         while self._alarms and self._alarms[0][0] <= now:
             at, game = heapq.heappop(self._alarms)

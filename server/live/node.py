@@ -136,6 +136,7 @@ class Node:
     def _write_soon(self) -> None:
         self.writer.wait()
         next_commit = time.monotonic() + COMMIT_SECONDS
+        self.hall.take_moves()
         self.writer.flush()
         self.post.server.sleep(max(0, next_commit - time.monotonic()))
 

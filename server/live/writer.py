@@ -35,9 +35,12 @@ class Writer:
         self._queue: list[Entry] = []
 
     def submit(self, entry: Entry) -> None:
-        if not self._queue:
-            self._wake.set()
         self._queue.append(entry)
+        self.wake()
+
+    def wake(self) -> None:
+        if not self._wake.is_set():
+            self._wake.set()
 
     def wait(self) -> None:
         """Until there is something to flush."""
