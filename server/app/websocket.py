@@ -38,7 +38,7 @@ class WebSocket:
         self._ws = simple_websocket.Server(
             environ, max_message_size=self._largest, thread_class=NoReader, event_class=Event
         )
-        self._socket = self._ws.sock
+        self._socket: Any = self._ws.sock  # gevent's, whose `send` takes a time-out
         environ[WIRE] = self.send
         try:
             result = self._handler(self)
