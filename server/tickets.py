@@ -18,7 +18,7 @@ PREFIX = "/audio/"
 class Tickets:
     def __init__(self, secret: bytes) -> None:
         self._cipher = AESSIV(blake2b(b"tickets", key=secret, digest_size=32).digest())
-        self.address = lru_cache(maxsize=32_768)(self._address)  # each view repeats its round's addresses
+        self.address = lru_cache(maxsize=16_384)(self._address)  # each view repeats its round's addresses
 
     def _address(self, game: int, round: int, seat: int, clip: int) -> str:
         return PREFIX + self._cipher.encrypt(LAYOUT.pack(game, round, seat, clip), None).hex()

@@ -48,6 +48,8 @@ class Service:
     def __init__(self, deployment: Deployment, runtime: Runtime) -> None:
         self._deployment = deployment
         campaign = Campaign(deployment.folder, deployment.database_url)
+        campaign.close()
+        campaign.db = campaign.db.twin(cache_megabytes=2)  # many connections, and each commit empties their caches
         stock = Stock(campaign)
         self._site = create_site(campaign, runtime.for_pages, stock)
         channel = "earmark-" + blake2b(b"channel", key=campaign.secret, digest_size=8).hexdigest()

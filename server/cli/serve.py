@@ -20,7 +20,7 @@ OPTIONS = [
     click.option("--host", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets other machines in."),
     click.option("--port", type=click.IntRange(1, 65535), default=8000),
     click.option(
-        "--max-players", "capacity", type=click.IntRange(2), default=4000, help="Past it, the server is full."
+        "--max-players", "capacity", type=click.IntRange(2), default=2500, help="Past it, the server is full."
     ),
     click.option(
         "--proxies",

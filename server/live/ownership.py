@@ -26,11 +26,12 @@ class Ownership:
     def __init__(self, campaign: Campaign, stock: Stock) -> None:
         self._campaign, self._stock = campaign, stock
         self._locks = campaign.locks()
+        self._log = campaign.db.twin(cache_megabytes=8)  # one connection for all commits, so that its cache stays warm
         self.node = next(number for number in itertools.count(1) if self._locks.take(f"node-{number}"))
         self._inherited: set[int] | None = None  # until the games of this number's last holder have been looked for
 
     def commit(self, steps: Sequence[games.Step]) -> None:
-        with self._campaign.db.write() as connection:
+        with self._log.write() as connection:
             games.record(connection, self.node, steps)
 
     def holds_lobby(self) -> bool:
@@ -56,6 +57,7 @@ class Ownership:
 
     def close(self) -> None:
         self._locks.close()
+        self._log.close()
 
     def _take_over(self, node: int) -> list[int]:
         with self._campaign.db.write() as connection:

@@ -15,6 +15,7 @@ from sqlalchemy.exc import ArgumentError, IntegrityError, InterfaceError, Operat
 
 from earmark.server.errors import InputError
 
+CACHE_MEGABYTES = 32  # for each SQLite connection
 WRITER_PATIENCE_SECONDS = 300  # longer than the largest import holds SQLite's write lock
 
 
@@ -27,7 +28,7 @@ class Conflict(Exception):
 
 
 class Database:
-    def __init__(self, url: str | URL) -> None:
+    def __init__(self, url: str | URL, cache_megabytes: int = CACHE_MEGABYTES) -> None:
         try:
             address = make_url(url)
         except ArgumentError as error:
@@ -40,7 +41,7 @@ class Database:
         options: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "hide_parameters": True}
         if self.is_sqlite:
             self.engine = create_engine(address, connect_args={"timeout": WRITER_PATIENCE_SECONDS}, **options)
-            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "connect", lambda connection, _: _prepare_sqlite(connection, cache_megabytes))
             return
         try:
             self.engine = create_engine(
@@ -56,6 +57,10 @@ class Database:
     def at(cls, path: Path) -> "Database":
         """The SQLite database in this file."""
         return cls(URL.create("sqlite", database=str(path)))
+
+    def twin(self, cache_megabytes: int) -> "Database":
+        """The same database, through connections of its own."""
+        return Database(self.engine.url, cache_megabytes)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -90,8 +95,8 @@ def plain_errors() -> Iterator[None]:
         raise StoreUnavailable(f"The database is not available: {str(error.orig).splitlines()[0]}") from error
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+def _prepare_sqlite(connection: sqlite3.Connection, cache_megabytes: int) -> None:
     connection.isolation_level = None  # `Database` issues its own BEGIN
     # secure_delete: a withdrawn person's words must not linger in free pages.
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "cache_size=-32000"):
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", f"cache_size=-{1000 * cache_megabytes}"):
         connection.execute(f"PRAGMA {pragma}")

@@ -1,5 +1,6 @@
 """The deck that the worker last prepared, and what dealing needs to know about a player."""
 
+import sys
 from collections import defaultdict
 from itertools import groupby
 
@@ -14,7 +15,7 @@ from earmark.server.store.schema.collection import clips, tags
 from earmark.server.store.schema.derived import decks
 from earmark.server.store.schema.testimony import evidence, listens
 
-RECENT = 150  # a few games' worth; the deck knows the rest
+RECENT = 80  # more than a game's worth; the deck knows the rest
 RECORDINGS = 3  # on one card
 
 _HEARD = (
@@ -56,7 +57,7 @@ def load(connection: Connection) -> Deck:
 
 def listener(connection: Connection, player: Player) -> Listener:
     who = {"player": player.id}
-    spoken = {(clip, tag) for clip, tag in connection.execute(_SPOKEN, who)}
+    spoken = {(clip, sys.intern(tag)) for clip, tag in connection.execute(_SPOKEN, who)}
     return Listener(player.id, set(connection.scalars(_HEARD, who)), spoken)
 
 
