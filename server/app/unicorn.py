@@ -8,6 +8,8 @@ from gunicorn.workers.ggevent import GeventWorker
 
 from earmark.server.app.servers import patch_gevent
 
+KEPT_ALIVE_DIGITS = 6  # of a body's length: under a megabyte
+
 
 class Worker(GeventWorker):
     sockets: list[Any]
@@ -15,6 +17,13 @@ class Worker(GeventWorker):
     def patch(self) -> None:
         patch_gevent()
         self.sockets = [socket.socket(s.FAMILY, socket.SOCK_STREAM, fileno=s.sock.detach()) for s in self.sockets]
+
+    def handle_request(self, listener_name: object, req: Any, sock: object, addr: object) -> None:
+        # To keep a connection alive, gunicorn would read all of a body that we have refused, however large.
+        for name, value in req.headers:
+            if name == "TRANSFER-ENCODING" or (name == "CONTENT-LENGTH" and len(value) > KEPT_ALIVE_DIGITS):
+                req.force_close()
+        super().handle_request(listener_name, req, sock, addr)
 
     def handle_exit(self, sig: int, frame: object) -> None:
         super().handle_exit(sig, frame)

@@ -1,6 +1,7 @@
 """Games against a real server, through a standard Socket.IO client."""
 
 import json
+import socket
 from contextlib import suppress
 from random import Random
 
@@ -218,6 +219,15 @@ def test_an_oversized_message_is_refused_before_it_has_arrived(server):
     announced_gigabyte = b"\x81\xff" + (2**30).to_bytes(8) + b"\0\0\0\0"
     connection.sock.sendall(announced_gigabyte + b"x" * 8000)
     assert connection.recv_data()[1][:2] == (1009).to_bytes(2)
+
+
+@pytest.mark.parametrize("framing", ["Content-Length: 5000000000", "Transfer-Encoding: chunked"])
+def test_a_huge_request_is_refused_and_not_read_to_its_end(server, framing):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(f"POST /enter HTTP/1.1\r\nHost: x\r\n{framing}\r\n\r\n".encode())
+        answer = connection.recv(4096)
+    assert answer.startswith(b"HTTP/1.1 4")
+    assert b"Connection: close" in answer
 
 
 def signed_socket(server, player):
