@@ -13,7 +13,7 @@ from earmark.engine.saved import SavedModel, load_model
 from earmark.server.cli.console import json_option, open_campaign, printable, progress_bar, report
 from earmark.server.errors import InputError
 from earmark.server.library.analysis import Analysis, Order, analyse
-from earmark.server.library.cores import on_all_cores
+from earmark.server.library.cores import GAVE_UP, on_all_cores
 from earmark.server.store import Campaign, corpus
 from earmark.server.store.model import tagger_path
 
@@ -36,7 +36,7 @@ def command(files: tuple[Path, ...], top: int | None, as_json: bool) -> None:
             if isinstance(analysis, Analysis):
                 results.append({"file": name, **_suggest(model, analysis, top)})
             else:
-                skipped.append({"file": name, "reason": analysis or "it crashed the decoder"})
+                skipped.append({"file": name, "reason": analysis or GAVE_UP})
             progress(done, len(files))
     if results:
         text = "\n\n".join("\n".join(map(printable, _lines(result))) for result in results)

@@ -16,7 +16,7 @@ from earmark.server.errors import InputError
 from earmark.server.library import limits
 from earmark.server.library.analysis import Analysis, Order, analyse
 from earmark.server.library.clips import Listed, read_clips
-from earmark.server.library.cores import on_all_cores
+from earmark.server.library.cores import GAVE_UP, on_all_cores
 from earmark.server.library.folders import Found, survey
 from earmark.server.library.naming import COLLECTION_LOCK, FileIndex, one_file
 from earmark.server.library.sheets import shown
@@ -64,7 +64,7 @@ def import_audio(
             if isinstance(result, Analysis):
                 ready.append((file, digest, result))
             else:
-                shelf.skip(file.label, result or "the decoder crashed on it")
+                shelf.skip(file.label, result or GAVE_UP)
             if len(ready) >= COMMIT_FILES or time.monotonic() > stored_at + COMMIT_SECONDS:
                 shelf.store(ready)
                 ready, stored_at = [], time.monotonic()

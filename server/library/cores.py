@@ -1,5 +1,9 @@
-"""Spreading work on files over all cores."""
+"""Spreading work on files over all cores.
 
+Even one file gets a process of its own and a time limit, since a damaged file can crash a decoder or hang it.
+"""
+
+import faulthandler
 import os
 import signal
 import threading
@@ -7,24 +11,24 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import TypeVar
 
 import loky
 
+from earmark.server.library import limits
+
 T = TypeVar("T")
 R = TypeVar("R")
 
-FEW = 6  # so few are done sooner than a process starts
+GAVE_UP = "the decoder crashed or hung on it"
 IDLE_SECONDS = 5
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R | None]:
-    """The results in order. None stands for an item that crashed its process, as a damaged file can a decoder."""
-    if len(items) <= FEW:
-        yield from map(work, items)
-        return
+    """The results in order. None stands for an item that crashed its process or ran out of time."""
     ahead = 8 * loky.cpu_count()
     waiting: deque[Future[R]] = deque()
     done, careful_until = 0, 0
@@ -33,7 +37,7 @@ def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R | Non
             try:
                 # After a crash, the items that were under way run one at a time, to find the one at fault.
                 while done + len(waiting) < min(len(items), done + (1 if done < careful_until else ahead)):
-                    waiting.append(_pool().submit(work, items[done + len(waiting)]))
+                    waiting.append(_pool().submit(_in_time, work, items[done + len(waiting)], limits.FILE_SECONDS))
                 result: R | None = waiting.popleft().result()
             except loky.BrokenProcessPool:
                 waiting.clear()
@@ -46,6 +50,16 @@ def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R | Non
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _in_time(work: Callable[[T], R], item: T, seconds: float) -> R:
+    # This watchdog ends the process even while a decoder holds the interpreter's lock, which no thread of ours could.
+    with Path(os.devnull).open("w") as nowhere:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        try:
+            return work(item)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
 
 def _pool() -> loky.ProcessPoolExecutor:

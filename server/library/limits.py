@@ -13,6 +13,7 @@ NAME_CHARACTERS = 300  # a clip's id, a tag or a player
 TEXT_CHARACTERS = 1000  # a path, an artist, an album, a title or a licence
 COUNT = 1_000_000_000
 
+FILE_SECONDS = 300  # to analyse one audio file, or to encode one clip
 TRACK_SECONDS = 4 * 3600
 SHORTEST_SECONDS = 1
 CLIP_SECONDS = 120

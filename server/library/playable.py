@@ -14,7 +14,7 @@ import numpy as np
 from earmark.engine.audio import AudioError, Samples, decode_stereo
 from earmark.server.digests import digest_of
 from earmark.server.errors import InputError
-from earmark.server.library.cores import on_all_cores
+from earmark.server.library.cores import GAVE_UP, on_all_cores
 from earmark.server.library.loudness import matched
 from earmark.server.library.uploads import whereabouts
 from earmark.server.progress import Progress, unwatched
@@ -38,7 +38,7 @@ def encode_clips(campaign: Campaign, progress: Progress = unwatched) -> dict[str
             if fault == "":
                 ready.append(cut.clip)
             else:
-                faults.append(f"{cut.name} ({fault or 'the decoder crashed on it'})")
+                faults.append(f"{cut.name} ({fault or GAVE_UP})")
             if ready and (done == len(cuts) or time.monotonic() > announced_at + ANNOUNCE_SECONDS):
                 with campaign.db.write() as connection:
                     tracks.mark_ready(connection, ready)

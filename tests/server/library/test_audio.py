@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from earmark.server.errors import InputError
-from earmark.server.library import cores, limits
+from earmark.server.library import limits
 from earmark.server.library.analysis import genres_in
 from earmark.server.library.audio import import_audio
 from earmark.server.library.clips import import_clips
@@ -20,11 +20,6 @@ from support.tables import everything, words, written
 def music(tmp_path):
     (tmp_path / "music").mkdir()
     return tmp_path / "music"
-
-
-@pytest.fixture
-def one_process(monkeypatch):
-    monkeypatch.setattr(cores, "FEW", 1000)
 
 
 def reasons(summary):
@@ -95,7 +90,7 @@ def test_several_clips_of_a_track_do_not_overlap(campaign, music):
     assert places(campaign) == [("song-1", 0.5, 5), ("song-2", 6.5, 5), ("song-3", 12.5, 5)]
 
 
-def test_unusable_files_are_listed_and_stop_nothing(campaign, music, one_process):
+def test_unusable_files_are_listed_and_stop_nothing(campaign, music):
     whole = recorded(music / "whole.mp3", tone(6)).read_bytes()
     written(music, whole[: len(whole) // 2], "half.mp3")
     written(music, whole[:30], "stub.mp3")
@@ -123,7 +118,7 @@ def test_unusable_files_are_listed_and_stop_nothing(campaign, music, one_process
     assert places(campaign) == [("half", 0, pytest.approx(3, abs=0.2)), ("whole", 0, pytest.approx(6, abs=0.1))]
 
 
-def test_odd_names_are_imported(any_campaign, music, one_process):
+def test_odd_names_are_imported(any_campaign, music):
     names = [b"caf\xe9.wav", b"-a b%d'\".WAV", b"line\nbreak\x1b.wav", b"http:x.wav", b" .wav", "音楽.wav".encode()]
     for pitch, name in enumerate(names, 300):
         recorded(music / "next.wav", tone(1, pitch)).rename(music / os.fsdecode(name))
@@ -206,7 +201,7 @@ def test_senseless_options_are_refused(campaign, music, options):
         import_audio(campaign, [music], **options)
 
 
-def test_a_playlist_posing_as_audio_opens_nothing_else(campaign, music, tmp_path, one_process):
+def test_a_playlist_posing_as_audio_opens_nothing_else(campaign, music, tmp_path):
     private = recorded(tmp_path / "private.mp3", tone(3))
     (music / "beside.dat").symlink_to(private)
     with socket.create_server(("127.0.0.1", 0)) as listener:
