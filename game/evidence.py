@@ -11,8 +11,8 @@ YES, UNSURE, NO = 1, 0, -1
 
 # Who was in the other seat. A replay or the machine is a stand-in: echoing one, or winning with one, proves nothing.
 Company = Literal["stranger", "friend", "replay", "machine", ""]
-# done: a round with no winner or loser.  unfinished: time ran out, or a player left.  void: playback failed.
-Outcome = Literal["won", "lost", "passed", "done", "unfinished", "void", ""]
+# done: a round with no winner or loser.  unfinished: time ran out, or a player left.
+Outcome = Literal["won", "lost", "passed", "done", "unfinished", ""]
 
 
 class Evidence(Struct, frozen=True, gc=False):
@@ -50,7 +50,6 @@ class Listen(Struct, frozen=True, gc=False):
     company: Company = ""
     partner_id: int | None = None
     same_address: bool = False
-    same: bool | None = None
     guess: str = ""
 
 

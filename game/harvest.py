@@ -31,12 +31,9 @@ def harvest(game: Game, round: Round, now: float) -> RoundEnded:
             "same_address": game.same_address and game.live,
         }
         evidence += _words(round, index, setting)
-        same = round.deal.same if round.deal.kind == "describe" else None
         seconds = (now - round.began_at) / len(clips)
         listens += (
-            Listen(
-                c.id, kind=round.deal.kind, at=round.began_at, seconds=seconds, same=same, guess=hand.guess, **setting
-            )
+            Listen(c.id, kind=round.deal.kind, at=round.began_at, seconds=seconds, guess=hand.guess, **setting)
             for c in clips
         )
         if hand.pick is not None:

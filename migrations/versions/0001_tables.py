@@ -125,7 +125,6 @@ def upgrade() -> None:
         sa.Column("suggested", sa.Integer(), server_default="0", nullable=False),
         sa.Column("tags", sa.Integer(), server_default="0", nullable=False),
         sa.Column("roc_auc", sa.Double(), nullable=True),
-        sa.Column("model", sa.Text(), server_default="", nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
     op.create_table(
@@ -164,7 +163,6 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("source", sa.LargeBinary(), nullable=False),
-        sa.Column("seconds", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tracks")),
         sa.UniqueConstraint("digest", name=op.f("uq_tracks_digest")),
     )
@@ -251,7 +249,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("prolific_id", sa.Text(), nullable=False),
         sa.Column("study_id", sa.Text(), nullable=False),
-        sa.Column("session_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
         sa.Column("player_id", sa.Integer(), nullable=True),
         sa.Column("arrived_at", sa.Double(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
@@ -263,7 +261,10 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_submissions_player_id"), "submissions", ["player_id"], unique=False)
     op.create_index(
-        op.f("ix_submissions_prolific_id_study_id"), "submissions", ["prolific_id", "study_id"], unique=True
+        op.f("ix_submissions_prolific_id_study_id_session_id"),
+        "submissions",
+        ["prolific_id", "study_id", "session_id"],
+        unique=True,
     )
     op.create_table(
         "comparisons",
@@ -347,7 +348,6 @@ def upgrade() -> None:
         sa.Column("company", sa.Text(), server_default="", nullable=False),
         sa.Column("partner_id", sa.Integer(), nullable=True),
         sa.Column("same_address", sa.Boolean(), server_default=sa.false(), nullable=False),
-        sa.Column("same", sa.Boolean(), nullable=True),
         sa.Column("guess", sa.Text(), server_default="", nullable=False),
         sa.ForeignKeyConstraint(["clip_id"], ["clips.id"], name=op.f("fk_listens_clip_id")),
         sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("fk_listens_player_id")),

@@ -33,7 +33,6 @@ class Heard(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    seconds: float
     description: Description
     genres: list[str]
     clips: list[Heard]
@@ -54,7 +53,7 @@ def analyse(order: Order) -> Analysis | str:
                 for start, seconds in order.places
             ]
         else:
-            length, excerpts = cut(order.path, length, order.seconds, order.most)
+            excerpts = cut(order.path, length, order.seconds, order.most)
     except AudioError as error:
         return error.reason
     written = {key.casefold(): text for key, value in found if (text := one_line(value))}
@@ -66,7 +65,7 @@ def analyse(order: Order) -> Analysis | str:
         licence=written.get("license") or written.get("licence") or written.get("copyright", ""),
     )
     clips = [Heard(start, len(samples) / RATE, extract(samples)) for start, samples in excerpts]
-    return Analysis(length, description, genres_in(written.get("genre", "")), clips)
+    return Analysis(description, genres_in(written.get("genre", "")), clips)
 
 
 def genres_in(text: str) -> list[str]:

@@ -27,21 +27,21 @@ class Excerpt(NamedTuple):
     samples: Samples
 
 
-def cut(path: Path, claimed: float, seconds: float, most: int) -> tuple[float, list[Excerpt]]:
-    """The track's length and up to `most` clips that do not overlap. `claimed` is the length in the file's header."""
+def cut(path: Path, claimed: float, seconds: float, most: int) -> list[Excerpt]:
+    """Up to `most` clips that do not overlap. `claimed` is the length in the file's header."""
     if claimed > seconds + 1 and (spread := _spread(path, claimed, seconds, most)):
-        return claimed, spread
+        return spread
     parts = _parts(path)
     first = next(parts)
     if len(first) <= (seconds + 1) * RATE:
-        return len(first) / RATE, [usable(path, Excerpt(0.0, first[: round(seconds * RATE)]))]
+        return [usable(path, Excerpt(0.0, first[: round(seconds * RATE)]))]
     levels = np.concatenate([_levels(first), *map(_levels, parts)])
     excerpts = []
     for step in _best_starts(path, levels, round(seconds * 10), most):
         inside = first[step * STEP :][: round(seconds * RATE)]
         whole = len(inside) == round(seconds * RATE)
         excerpts.append(Excerpt(step / 10, inside if whole else decode(path, start=step / 10, seconds=seconds)))
-    return len(levels) / 10, [usable(path, excerpt) for excerpt in excerpts]
+    return [usable(path, excerpt) for excerpt in excerpts]
 
 
 def usable(path: Path, excerpt: Excerpt) -> Excerpt:

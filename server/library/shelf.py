@@ -115,7 +115,7 @@ class Shelf:
             clips.describe(connection, changes)
         ids = clips.ids_by_name(connection, [new.name for new in wanted])
         heard = [(ids[new.name], clip) for new, clip in zip(wanted, analysis.clips, strict=True)]
-        track = tracks.add(connection, digest, file.path, analysis.seconds)
+        track = tracks.add(connection, digest, file.path)
         tracks.place(connection, track.id, [(row, clip.start, clip.seconds) for row, clip in heard])
         for kind in analysis.clips[0].features._fields:
             features.save(connection, kind, [(row, getattr(clip.features, kind)) for row, clip in heard])

@@ -40,7 +40,7 @@ def arrive(connection: Connection, player: int, prolific_id: str, study_id: str,
     visit = {"player_id": player, "session_id": session_id}
     new = {"prolific_id": prolific_id, "study_id": study_id, "arrived_at": time.time(), "state": ARRIVED}
     insert = upsert(connection, submissions).values(**visit, **new, beeps=secrets.choice(BEEPS))
-    resume = insert.on_conflict_do_update(index_elements=["prolific_id", "study_id"], set_=visit)
+    resume = insert.on_conflict_do_update(index_elements=["prolific_id", "study_id", "session_id"], set_=visit)
     return int(connection.execute(resume.returning(submissions.c.id)).scalar_one())
 
 

@@ -78,7 +78,7 @@ def _words(some: bool) -> Any:
         .add_columns(*evidence.c["player_id", "source", "answer", "chosen", "origin"], cast(null(), Double))
         .join(known, known.c.id == evidence.c.tag_id)
         .outerjoin(players, players.c.id == evidence.c.player_id)
-        .where(players.c.excluded.is_not(True), evidence.c.outcome != "void")
+        .where(players.c.excluded.is_not(True))
         .where(or_(~evidence.c.echo, evidence.c.company.not_in(("replay", "machine"))))
     )
     suggested = (

@@ -34,8 +34,8 @@ def all_tracks(connection: Connection) -> list[Track]:
     return [Track(track, digest, Path(os.fsdecode(source))) for track, digest, source in rows]
 
 
-def add(connection: Connection, digest: str, source: Path, seconds: float) -> Track:
-    values = {"digest": digest, "source": os.fsencode(source), "seconds": seconds}
+def add(connection: Connection, digest: str, source: Path) -> Track:
+    values = {"digest": digest, "source": os.fsencode(source)}
     return Track(connection.execute(tracks.insert().returning(tracks.c.id), values).scalar_one(), digest, source)
 
 

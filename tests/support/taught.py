@@ -39,7 +39,7 @@ class Taught:
         for player, typed in words.items():
             partner = next((other for other in words if other != player), None)
             setting = {"game_id": game, "round": 1, "outcome": "won", "company": company, "partner_id": partner}
-            listens.append(Listen(clip, player, "describe", 100.0, 20.0, same=True, guess="same", **setting))
+            listens.append(Listen(clip, player, "describe", 100.0, 20.0, guess="same", **setting))
             evidence += [Evidence(tag, clip, player, "typed", 1, 103.0, **setting, **details) for tag in typed]
         with self.campaign.db.write() as connection:
             testimony.append(connection, evidence, listens)

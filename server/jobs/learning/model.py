@@ -35,7 +35,7 @@ def _train(campaign: Campaign, progress: Progress, reader: Reader | None) -> dic
     del reading  # training is the peak of memory, and needs none of the raw evidence
     trained = train(consensus, collection, audible)
     progress(2, STEPS)
-    name = model.replace(campaign, trained.model)
+    model.replace(campaign, trained.model)
     if tagger := portable(trained, collection, tags):
         save_model(model.tagger_path(campaign), tagger)
     else:
@@ -51,7 +51,7 @@ def _train(campaign: Campaign, progress: Progress, reader: Reader | None) -> dic
         "roc_auc": held_out_auc(trained),
     }
     with campaign.db.write() as connection:
-        verdicts.add_run(connection, seconds=time.monotonic() - started, model=name, **figures)
+        verdicts.add_run(connection, seconds=time.monotonic() - started, **figures)
         # So that neither the worker nor an export trains again on the same evidence.
         settings.write_value(connection, "seen:model", [seen[name] for name in KINDS["model"].follows])
         revisions.bump(connection, "model")

@@ -10,7 +10,6 @@ tracks = Table(
     serial(),
     Column("digest", Text, nullable=False, unique=True),  # of the file's bytes, so that a copy is noticed
     Column("source", LargeBinary, nullable=False),  # the file's path as bytes: it need not be UTF-8
-    Column("seconds", Double, nullable=False),
 )
 
 clips = Table(

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from earmark.server.store.schema.base import count, metadata, refers, serial, words
+from earmark.server.store.schema.base import count, metadata, refers, serial
 
 labels = Table(
     "labels",
@@ -40,7 +40,6 @@ runs = Table(
     count("suggested"),
     count("tags"),
     Column("roc_auc", Double),  # held out, mean over tags
-    words("model"),  # the folder under models/
 )
 
 # What the lists for researchers sort by. No foreign keys: a withdrawal may delete a tag while these are computed.

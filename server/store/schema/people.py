@@ -67,14 +67,14 @@ submissions = Table(
     serial(),
     Column("prolific_id", Text, nullable=False),
     Column("study_id", Text, nullable=False),
-    words("session_id"),
+    Column("session_id", Text, nullable=False),  # Prolific's id for the submission, and the key to resuming it
     refers("player_id", "players", nullable=True, index=True),  # NULL after a withdrawal
     Column("arrived_at", Double, nullable=False),
-    Column("state", Text, nullable=False),  # arrived, playing, completed, no consent or no sound
+    Column("state", Text, nullable=False),  # arrived, playing, completed, to review, no consent or no sound
     Column("seconds", Double, nullable=False, server_default="0"),  # kept here only after a withdrawal
     count("beeps"),  # the answer to the sound check in hand
     count("misses"),
-    Index(None, "prolific_id", "study_id", unique=True),
+    Index(None, "prolific_id", "study_id", "session_id", unique=True),
 )
 
 # What researchers have moderated, with what it takes to undo it; see earmark.server.store.steps.

@@ -1,6 +1,6 @@
 """What people heard and said. Append-only: only a withdrawal deletes rows. The words are in earmark.game.evidence."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, SmallInteger, Table, Text
+from sqlalchemy import Column, Double, Index, Integer, SmallInteger, Table, Text
 
 from earmark.server.store.schema.base import Long, flag, metadata, refers, serial, words
 
@@ -45,7 +45,6 @@ listens = Table(
     words("company"),
     Column("partner_id", Integer),
     flag("same_address"),
-    Column("same", Boolean),  # in a describing round: both seats heard this clip
     words("guess"),
 )
 

@@ -49,9 +49,8 @@ def test_a_suggestion_that_was_voted_on_keeps_its_10_when_the_model_drops_it(cam
     assert score(campaign, "riff", "flute") == 9
 
 
-def test_echoes_of_the_machine_void_rounds_and_excluded_players_count_for_nothing(campaign, people):
+def test_echoes_of_the_machine_and_excluded_players_count_for_nothing(campaign, people):
     say(campaign, people[0], "riff", "loud", echo=True, company="machine")
-    say(campaign, people[1], "riff", "loud", outcome="void")
     say(campaign, people[2], "riff", "loud")
     with campaign.db.write() as connection:
         moderation.set_excluded(connection, people[3].id, people[2].id, True)
