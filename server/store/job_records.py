@@ -12,6 +12,7 @@ def overview(connection: Connection, most: int) -> list[Row[Any]]:
     """The newest jobs, without their results. The dashboard's own job is of interest only when it fails."""
     columns = (column for column in rows.c if column.name not in ("arguments", "result"))
     query = select(*columns).where((rows.c.kind != "figures") | (rows.c.state == "failed"))
+    query = query.where(rows.c.state != "postponed")
     return list(connection.execute(query.order_by(rows.c.id.desc()).limit(most)))
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, select
 
 from earmark.server.store.schema.operation import jobs
 
-UNFINISHED = ("waiting", "running")
+UNFINISHED = ("postponed", "waiting", "running")
 
 
 class Job(NamedTuple):
@@ -26,8 +26,10 @@ class Job(NamedTuple):
     error: str
 
 
-def enqueue(connection: Connection, kind: str, **arguments: Any) -> int:
-    values = {"kind": kind, "arguments": json.dumps(arguments), "state": "waiting", "created_at": time.time()}
+def enqueue(connection: Connection, kind: str, *, delay: float = 0, **arguments: Any) -> int:
+    """A job with a delay is `postponed` for that many seconds, and holds up no other."""
+    state = "postponed" if delay else "waiting"
+    values = {"kind": kind, "arguments": json.dumps(arguments), "state": state, "created_at": time.time() + delay}
     return int(connection.execute(jobs.insert().returning(jobs.c.id), values).scalar_one())
 
 
@@ -41,7 +43,9 @@ def recent(connection: Connection, most: int = 50, kind: str | None = None) -> l
 
 
 def unfinished(connection: Connection, kinds: Collection[str]) -> list[Job]:
-    query = select(jobs).where(jobs.c.state.in_(UNFINISHED), jobs.c.kind.in_(kinds))
+    """Those that are due."""
+    due = (jobs.c.state != "postponed") | (jobs.c.created_at <= time.time())
+    query = select(jobs).where(jobs.c.state.in_(UNFINISHED), due, jobs.c.kind.in_(kinds))
     return _fetch(connection, query.order_by(jobs.c.id))
 
 

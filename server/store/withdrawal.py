@@ -1,7 +1,12 @@
-"""Removing all that a person gave: their rows at once, and afterwards, in the worker, the copies of their words."""
+"""Removing all that a person gave: their rows at once, and afterwards, in the worker, the copies of their words.
+
+Nobody else's evidence is deleted. A word that nobody else took up may be personal, so it goes; where others were asked
+about it, their answers stay, on a blocked tag that has lost its name.
+"""
 
 import sqlite3
 import time
+from collections.abc import Collection
 from contextlib import closing
 
 import msgspec
@@ -15,6 +20,7 @@ from earmark.game.evidence import YES
 from earmark.server.errors import InputError
 from earmark.server.store import games, moderation, personal, revisions, settings, steps, submissions
 from earmark.server.store.campaign import MOVED_FILE, Campaign
+from earmark.server.store.conditions import TAG_AFTER_MERGES
 from earmark.server.store.database import Database
 from earmark.server.store.pacing import write_in_turns
 from earmark.server.store.schema import play
@@ -25,7 +31,12 @@ from earmark.server.store.schema.testimony import evidence
 from earmark.server.store.tag_scores import CLOUD
 
 CHECKPOINT_TRIES = 60  # a second apart; a training's snapshot may be open for a while
+NAMELESS = "(withdrawn {})"  # by the tag's id; no typed tag has brackets
 
+_ASKED = evidence.c.source.in_(("verified", "solo")) | (evidence.c.chosen == CLOUD)
+# A word stays one person's own while others have only been asked about it, and none has said yes.
+_BACKED = tags.c.imported | exists().where(evidence.c.tag_id == tags.c.id, ~_ASKED | (evidence.c.answer == YES))
+_RENAME = tags.update().where(tags.c.id == bindparam("tag"))
 _DISCARD = open_cards.delete().where(open_cards.c.number == bindparam("card"))
 _REWRITE = log.update().where(log.c.game_id == bindparam("game"), log.c.seq == bindparam("step"))
 
@@ -42,10 +53,24 @@ def withdraw(connection: Connection, player: int) -> None:
     revisions.bump(connection, "withdrawals")
 
 
-def sweep(connection: Connection, player: int) -> None:
-    """Delete what a request that was under way at the withdrawal stored after it."""
-    if connection.scalar(select(exists().where(evidence.c.player_id == player))):
+def sweep(connection: Connection, player: int) -> bool:
+    """Delete what requests and games that were under way at the withdrawal stored after it. True if there was any."""
+    if late := bool(connection.scalar(select(exists().where(evidence.c.player_id == player)))):
         _erase(connection, player)
+    # An answer to a question that was dealt before the withdrawal brings its word back.
+    answered = exists().where(evidence.c.tag_id == tags.c.id)
+    revived = connection.scalars(select(tags.c.id).where(tags.c.merged_into.is_(None), answered, ~_BACKED)).all()
+    if gone := _forget_words(connection, revived):
+        steps.forget_about(connection, gone, ())
+    if late or gone:
+        revisions.bump(connection, "moderation", "vocabulary", "withdrawals")
+    return late or bool(gone)
+
+
+def in_play_since(connection: Connection, moment: float) -> bool:
+    """Whether a game that began before then still runs. It may hold a withdrawn word among its questions."""
+    running = exists().where(play.games.c.node.is_not(None), play.games.c.started_at < moment)
+    return bool(connection.scalar(select(running)))
 
 
 def forget_questions(database: Database) -> None:
@@ -95,23 +120,31 @@ def _erase(connection: Connection, player: int) -> None:
         if table is not seats:
             connection.execute(table.delete().where(table.c.player_id == player))
     games.blank_words(connection, player)
-    _drop_unbacked_answers(connection, used)
-    # A renamed tag keeps its first name as a spelling, and that name was the person's word.
-    spoken = tags.alias()
-    abandoned = select(spoken.c.id).where(spoken.c.id.in_(used), ~exists().where(evidence.c.tag_id == spoken.c.id))
-    used.update(connection.scalars(select(tags.c.id).where(tags.c.merged_into.in_(abandoned))))
-    dropped = moderation.drop_unused(connection, used)
-    steps.forget_about(connection, dropped, {("players", player), *(("reports", report) for report in removed)})
+    gone = _forget_words(connection, used)
+    steps.forget_about(connection, gone, {("players", player), *(("reports", report) for report in removed)})
     revisions.bump(connection, "moderation", "vocabulary")
 
 
-def _drop_unbacked_answers(connection: Connection, used: set[int]) -> None:
-    """A word stays the person's own while others have only been asked about it, and none has said yes."""
-    spelling, said = tags.alias(), evidence.alias()
-    asked = said.c.source.in_(("verified", "solo")) | (said.c.chosen == CLOUD)
-    backing = exists().where(said.c.tag_id == spelling.c.id, ~asked | (said.c.answer == YES))
-    family = (spelling.c.id == tags.c.id) | (spelling.c.merged_into == tags.c.id)
-    backed = exists().where(family, spelling.c.imported | backing)
-    unbacked = select(tags.c.id, tags.c.name).where(tags.c.id.in_(used), tags.c.merged_into.is_(None), ~backed)
-    own = [tag for tag, name in connection.execute(unbacked) if name not in COMMON]
-    connection.execute(evidence.delete().where(evidence.c.tag_id.in_(own)))
+def _forget_words(connection: Connection, used: Collection[int]) -> set[int]:
+    """Of these tags and their spellings, remove the words that nobody backs. Returns the tags that lost theirs."""
+    roots = select(TAG_AFTER_MERGES).where(tags.c.id.in_(used)).correlate(None)
+    columns = (tags.c.id, tags.c.name, TAG_AFTER_MERGES.label("root"), _BACKED.label("backed"))
+    related = connection.execute(select(*columns).where(TAG_AFTER_MERGES.in_(roots))).all()
+    taken_up = {tag.root for tag in related if tag.backed}
+    unbacked = {tag.id: tag for tag in related if not tag.backed}
+    theirs = unbacked.keys() & used
+    # A renamed tag keeps its first name as a spelling, and that name was the person's word.
+    own = {
+        tag.id: tag
+        for tag in unbacked.values()
+        if tag.root not in taken_up or (tag.id != tag.root and theirs & {tag.id, tag.root})
+    }
+    dropped = moderation.drop_unused(connection, own)
+    renamed = [
+        {"tag": tag.id, "name": NAMELESS.format(tag.id), "blocked": tag.id == tag.root}
+        for tag in own.values()
+        if tag.id not in dropped and tag.name not in COMMON and tag.name != NAMELESS.format(tag.id)
+    ]
+    if renamed:
+        connection.execute(_RENAME, renamed)
+    return dropped | {change["tag"] for change in renamed}

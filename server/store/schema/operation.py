@@ -24,8 +24,8 @@ jobs = Table(
     serial(),
     Column("kind", Text, nullable=False),
     Column("arguments", Text, nullable=False),  # JSON
-    Column("state", Text, nullable=False, index=True),  # waiting, running, done or failed
-    Column("created_at", Double, nullable=False),
+    Column("state", Text, nullable=False, index=True),  # postponed, waiting, running, done or failed
+    Column("created_at", Double, nullable=False),  # of a postponed job: when it is due
     Column("ended_at", Double),
     count("attempts"),
     count("done"),

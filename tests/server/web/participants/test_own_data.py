@@ -119,8 +119,52 @@ def test_a_word_goes_with_its_author_unless_somebody_else_has_taken_it_up(any_ca
         say(any_campaign, leaver.other, 2, word, source="verified", answer=answer)
     say(any_campaign, leaver.other, 2, "negated", answer=NO)
     leaver.withdraw()
-    assert tag_ids(any_campaign).keys() == {"piano", "drums", "confirmed", "negated", "violin"}
-    assert len(rows(any_campaign, "evidence")) == 5
+    kept = {tag.name for tag in rows(any_campaign, "tags") if not tag.blocked}
+    assert kept == {"piano", "drums", "confirmed", "negated", "violin"}
+    assert not [word for word in ("doubted", "denied", "exotic", OWN_WORD) if word in leaver.everything()]
+
+
+def test_a_withdrawal_deletes_no_answer_of_anybody_else(any_campaign):
+    leaver = Leaver(any_campaign)
+    say(any_campaign, leaver.id, 2, "denied", "pianoish")
+    say(any_campaign, leaver.other, 2, "denied", "pianoish", source="verified", answer=NO)
+    ids = tag_ids(any_campaign)
+    with any_campaign.db.write() as connection:
+        moderation.merge(connection, leaver.owner, ids["pianoish"], "piano")
+    theirs = [row for row in rows(any_campaign, "evidence") if row.player_id == leaver.other]
+    leaver.withdraw()
+    work(any_campaign, "files")
+    assert rows(any_campaign, "evidence") == theirs
+    assert not [word for word in ("denied", "pianoish") if word in leaver.everything()]
+    assert {(row.clip_id, row.tag_id) for row in rows(any_campaign, "labels") if row.clip_id == 2} == {
+        (2, ids["piano"])
+    }
+
+
+def test_a_word_leaves_a_game_that_was_running_once_it_has_ended(any_campaign):
+    def work_later():
+        with any_campaign.db.write() as connection:
+            connection.execute(metadata.tables["jobs"].update().values(created_at=0))
+        work(any_campaign, "files")
+
+    leaver = Leaver(any_campaign)
+    deal = Deal("verify", ((Clip(1),), (Clip(1),)), (Question(OWN_WORD),))
+    with any_campaign.db.write() as connection:
+        games.record(connection, 1, [games.Step(3, 1, 0, Offer(deal))])
+    leaver.withdraw()
+    work(any_campaign, "files")
+    work_later()
+    assert OWN_WORD in rows(any_campaign, "log")[-1].command  # or the game could not be replayed
+    say(any_campaign, leaver.other, 1, OWN_WORD, source="verified", answer=NO, game_id=3)
+    archives.new_path(any_campaign).write_text(OWN_WORD)
+    with any_campaign.db.write() as connection:
+        for game in (1, 2, 3):
+            games.abandon(connection, game, 0)
+    work_later()
+    assert OWN_WORD not in leaver.everything()
+    assert not archives.available(any_campaign)
+    assert rows(any_campaign, "evidence")[-1].answer == NO
+    assert {job.state for job in rows(any_campaign, "jobs")} == {"done"}
 
 
 def test_a_withdrawal_empties_the_database_that_a_move_left_behind(leaver):
