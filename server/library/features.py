@@ -41,7 +41,8 @@ def import_features(
     encoding: str | None = None,
     replace: bool = False,
 ) -> dict[str, Any]:
-    """A later table may add clips or change their vectors. Other columns need `replace`, which drops the old ones."""
+    """A later table may add clips or change their vectors. Other columns need `replace`, which drops the old
+    vectors once all the new ones are stored."""
     faults = Faults(path)
     vectors = _read(path, encoding, progress)
     with np.errstate(over="ignore"):
@@ -64,14 +65,17 @@ def import_features(
             position = {name: at for at, name in enumerate(vectors.columns)}
             matrix = matrix[:, [position[name] for name in columns]]
         clips = names.add_new(np.fromiter(places, np.intp)).tolist()
-        if restart:
-            with database.write() as connection:
-                features.restart_imported(connection, vectors.columns)
         before = {} if restart else dict(zip(ids.tolist(), stored, strict=True))
         wanted = ((clip, matrix[at]) for clip, at in zip(clips, places.values(), strict=True))
         fresh = [(clip, new) for clip, new in wanted if clip not in before or before[clip].tobytes() != new.tobytes()]
         weight = 1 + matrix.shape[1] // 100
-        write_in_turns(database, fresh, lambda to, part: features.save(to, features.IMPORTED, part), weight=weight)
+        kind = features.INCOMING if restart else features.IMPORTED
+        features.clear_incoming(database)
+        write_in_turns(database, fresh, lambda to, part: features.save(to, kind, part), weight=weight)
+        if restart:
+            with database.write() as connection:
+                features.adopt_incoming(connection, vectors.columns)
+            features.clear_incoming(database)
     counts = {"added": len(fresh), "present": len(places) - len(fresh), "columns": matrix.shape[1]}
     return counts | names.summary(skipped)
 

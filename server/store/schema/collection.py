@@ -33,7 +33,7 @@ clips = Table(
 features = Table(
     "features",
     metadata,
-    Column("kind", Text, primary_key=True),  # ness, descriptors or imported
+    Column("kind", Text, primary_key=True),  # see earmark.server.store.features
     refers("clip_id", "clips", primary_key=True),
     Column("vector", LargeBinary, nullable=False),  # little-endian float32
 )

@@ -1,4 +1,5 @@
 import io
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,8 @@ import pytest
 
 from earmark.server.library.features import import_features
 from earmark.server.store import features
+from earmark.server.store.database import StoreUnavailable
+from support.studied import rows
 from support.tables import everything, workbook, written
 
 pytestmark = pytest.mark.usefixtures("three_clips")
@@ -68,6 +71,25 @@ def test_other_columns_need_replace(campaign, tmp_path, refused):
     assert "names no clip" in refused(import_features, "clip_id,z\nq,1\n", replace=True, unknown="skip")
     import_features(campaign, written(tmp_path, "clip_id,z\nc,1\n"), replace=True)
     assert stored(campaign) == {3: [1]}
+
+
+def test_the_old_vectors_stay_until_all_their_replacements_are_stored(any_campaign, tmp_path, monkeypatch):
+    def save_once(*arguments, save=features.save):
+        monkeypatch.setattr(features, "save", Mock(side_effect=StoreUnavailable("The disk is full.")))
+        save(*arguments)
+
+    import_features(any_campaign, written(tmp_path, PLAIN))
+    monkeypatch.setattr("earmark.server.store.pacing.ROWS_AT_REST", 1)
+    monkeypatch.setattr(features, "save", save_once)
+    with pytest.raises(StoreUnavailable):
+        import_features(any_campaign, written(tmp_path, "clip_id,z\nc,1\n8,2\n"), replace=True)
+    monkeypatch.undo()
+    assert stored(any_campaign) == {1: MATRIX[0], 2: MATRIX[1]}
+    with any_campaign.db.read() as connection:
+        assert (features.counts(connection), features.imported_names(connection)) == ({"imported": 2}, ["a", "b"])
+    import_features(any_campaign, written(tmp_path, "clip_id,y\n8,3\n"), replace=True)
+    assert stored(any_campaign) == {2: [3]}
+    assert len(rows(any_campaign, "features")) == 1
 
 
 BAD = {
