@@ -52,13 +52,15 @@ def evaluate_propagation(
     clips.require_enough()
     chosen = _named(clips, classes) if classes else _exclusive_tags(clips.labels)
     draws = draws or (3 if len(clips.labels) <= SMALL_COLLECTION else 1)
-    steps = iter(range(total := 4 + len(shares) * draws))
+    searches = (4 if "sordo" in methods else 2) + draws * ("sordo-hybrid" in methods)
+    trainings = (2 + draws * (2 * len(shares) + 1)) * ("default" in methods)
+    steps = iter(range(total := searches + trainings + 1))  # and one for the classes
 
     def step() -> None:
         if progress:
             progress(next(steps), total)
 
-    plan, proposers = _Plan(methods, range(seed, seed + draws), step), Proposers(clips)
+    plan, proposers = _Plan(methods, range(seed, seed + draws), step), Proposers(clips, step=step)
     experiments: list[Callable[[], Iterator[Table]]] = [
         partial(_fully_annotated, proposers, plan),
         partial(_partly_annotated, proposers, plan, shares),
@@ -76,7 +78,6 @@ def evaluate_propagation(
 
 
 def _fully_annotated(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
-    plan.step()
     labels = proposers.clips.labels
     scored = sample_rows(len(labels), _SCORED_CLIPS)
     rows: list[Row] = [
@@ -93,7 +94,6 @@ def _partly_annotated(proposers: Proposers, plan: _Plan, shares: Sequence[float]
     covered: list[Row] = []
     for share in shares:
         for seed in plan.seeds:
-            plan.step()
             known = annotated_share(len(labels), share, seed)
             hidden = np.flatnonzero(~known)
             scored = hidden[sample_rows(len(hidden), _SCORED_CLIPS)]
@@ -193,7 +193,6 @@ def _precisions_at_1(name: str, tags: Sequence[str], classes: Indices, weights: 
 
 def _schedules(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
     """Section 4.2, from the share of annotated clips that Sordo had, in one draw."""
-    plan.step()
     clips = proposers.clips
     manual = clips.labels & annotated_share(len(clips.labels), _SCHEDULE_SHARE, plan.seeds[0])[:, None]
     for constraint, key, which in (
@@ -231,7 +230,6 @@ def _schedules(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
 
 def _expanding(proposers: Proposers, plan: _Plan) -> Iterator[Table]:
     """Section 3.1.2, which the thesis does not measure. Only here has a clip tags for a hybrid similarity."""
-    plan.step()
     labels = proposers.clips.labels
     several = np.flatnonzero(labels.sum(axis=1) > 1)
     rows: list[Row] = []

@@ -1,6 +1,6 @@
 """The methods that the propagation experiments compare. Each gives the weights of its proposals, and 0 for the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,15 +19,21 @@ _FILTERS = ("none", "artist", "album", "artist and album")
 
 
 class Proposers:
-    """Runs the methods on one collection, and seeks Sordo's neighbours only once."""
+    """Runs the methods on one collection, and seeks Sordo's neighbours only once.
 
-    def __init__(self, clips: Collection, sizes: Sequence[int] = (10, 20, 30)) -> None:
-        self.clips, self._sizes = clips, sizes
+    `step` is called before each slow piece of work: a search for neighbours, or a training.
+    """
+
+    def __init__(
+        self, clips: Collection, sizes: Sequence[int] = (10, 20, 30), step: Callable[[], None] = lambda: None
+    ) -> None:
+        self.clips, self._sizes, self._step = clips, sizes, step
         self._embedding = embed(clips.features, clips.blocks)
         self._neighbours: dict[str, Indices] = {}
 
     def neighbours(self, constraint: str) -> Indices:
         if constraint not in self._neighbours:
+            self._step()
             self._neighbours[constraint] = sordo.similar_clips(
                 self._embedding,
                 max(self._sizes),
@@ -52,6 +58,7 @@ class Proposers:
         if "default" in methods:
             yield "default", "none", self._default(np.ones(len(clips.labels), bool), scored, clips.artists)
             if filtered:
+                self._step()
                 held_out = (
                     Tagger(blocks=clips.blocks).fit(clips.features, clips.labels, clips.artists).held_out_[scored]
                 )
@@ -75,15 +82,18 @@ class Proposers:
         if "sordo" in methods:
             yield "sordo-10", sordo.propose(self.neighbours("none")[scored, :10], labels) * ~shown
         if "sordo-hybrid" in methods:
+            self._step()
             vectors = hybrid(self._embedding, labels.astype(np.float32))
             around = nearest(vectors[scored], vectors, 10, filters=[(scored, np.arange(len(vectors)))]).rows
             yield "sordo-hybrid", sordo.propose(around, labels) * ~shown
         if "default" in methods:
+            self._step()
             clips = self.clips
             result = propagate(clips.features, np.ones(len(labels), bool), labels, clips.artists, blocks=clips.blocks)
             yield "default", result.probabilities[scored] * result.suggested[scored] * ~shown
 
     def _default(self, known: Mask, scored: Indices, artists: Indices | None) -> Floats:
+        self._step()
         result = propagate(self.clips.features, known, self.clips.labels[known], artists, blocks=self.clips.blocks)
         return result.probabilities[scored] * result.suggested[scored]
 

@@ -21,6 +21,8 @@ METHODS: dict[str, Callable[[Collection], Tagger | NessTagger | SordoTagger]] = 
 }
 USUAL_METHODS = ("ness-audio", "ness", "default")
 TOP_TAGS = (20, 30, 40, 50, 100)
+VOCABULARY = 200
+"""Ness's vocabularies had 174 and 188 tags. His second stage costs clips times the cube of the tags."""
 _SCOPES: dict[metrics.Scope, str] = {"tag": "per_tag", "clip": "per_clip", "global": "global"}
 
 
@@ -28,15 +30,18 @@ def evaluate_tagger(
     collection: Collection,
     *,
     methods: Sequence[str] = USUAL_METHODS,
+    tags: int = VOCABULARY,
     top: Sequence[int] = TOP_TAGS,
     folds: int = 2,
     shuffles: int | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Report:
-    """Ness's tables 1 to 4. For each number in `top`, every method is trained anew on that many commonest tags."""
+    """Ness's tables 1 to 4 on the commonest `tags`. Every method is trained anew for each smaller number in `top`."""
     clips = collection.tagged()
     clips.require_enough()
+    labelled_tags = len(clips.tags)
+    clips = clips.part(np.ones(len(clips.labels), bool), np.arange(min(tags, labelled_tags)))
     shuffles = shuffles or (5 if len(clips.labels) <= SMALL_COLLECTION else 1)
     sizes = [*sorted({size for size in top if size < len(clips.tags)}), len(clips.tags)]
     tests = list(artist_folds(clips.artists, folds, shuffles, seed))
@@ -63,6 +68,8 @@ def evaluate_tagger(
         f"Means over {folds} folds by artist and {shuffles} shuffle{'s' * (shuffles > 1)}. "
         "Each tag goes to the share of test clips that had it in training."
     )
+    if len(clips.tags) < labelled_tags:
+        method += f" Only the {len(clips.tags):,} commonest tags take part."
     if clips.ness_features is not None:
         method += " Ness's methods use his 64 features."
     return Report("Tagging, after Ness et al. (2009)", method, clips.sizes(), _tables(rows, bins))

@@ -33,8 +33,12 @@ def f_measure(precision: float, recall: float, alpha: float = 2) -> float:
 def spearman(truth: Mask, weights: Floats) -> Values:
     """Equation 4.3 for each clip, over its true and its proposed tags. True tags weigh 1; ties share a rank."""
     involved = truth | (weights > 0)
-    ours, theirs = (rankdata(np.where(involved, -1.0 * values, 1), axis=1) for values in (weights, truth))
     count = involved.sum(axis=1)
+    # A clip involves few tags. Those are packed to the left, and the padding ranks last on both sides.
+    places = np.arange(count.max(initial=1)) < count[:, None]
+    packed = np.ones((2, *places.shape))
+    packed[:, places] = -1.0 * weights[involved], -1.0 * truth[involved]
+    ours, theirs = rankdata(packed, axis=2)
     rho = 1 - 6 * np.square(ours - theirs).sum(axis=1) / np.maximum(count * (count**2 - 1), 1)
     return np.where(weights.any(axis=1), rho, 0)
 

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from earmark.engine.arrays import Floats, Mask
 
@@ -25,8 +24,13 @@ class Retrieval(NamedTuple):
 
 def top_share(affinities: Floats, shares: Values) -> Mask:
     """Ness's thresholds: each tag goes to its best clips, in the share that it had among the training clips."""
-    places = np.argsort(np.argsort(-affinities, axis=0, kind="stable"), axis=0)
-    return np.asarray(places < np.rint(shares * len(affinities)))
+    chosen = np.zeros(affinities.shape, bool)
+    counts = np.rint(shares * len(affinities)).astype(np.intp)
+    for tag in np.flatnonzero(counts):
+        column, count = affinities[:, tag].copy(), counts[tag]
+        reaching = np.flatnonzero(column >= np.partition(column, -count)[-count])
+        chosen[reaching[np.argsort(-column[reaching], kind="stable")[:count]], tag] = True
+    return chosen
 
 
 def most_common(training: Mask) -> Mask:
@@ -55,17 +59,20 @@ def roc_auc(truth: Mask, affinities: Floats, scope: Scope = "tag") -> float:
 
 def roc_aucs(truth: Mask, affinities: Floats) -> Values:
     """Each column's chance that a positive outranks a negative, ties counting half. NaN without one of each."""
-    positives = truth.sum(axis=0)
-    pairs = positives * (len(truth) - positives)
-    wins = np.sum(rankdata(affinities, axis=0), axis=0, where=truth, dtype=np.float64) - positives * (positives + 1) / 2
-    return np.where(pairs > 0, wins / np.maximum(pairs, 1), np.nan)
+    result = np.full(truth.shape[1], np.nan)
+    for column in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
+        positives, every = _ordered(truth[:, column], affinities[:, column])
+        count = len(positives)
+        beaten = (every.searchsorted(positives).sum() + every.searchsorted(positives, "right").sum()) / 2
+        result[column] = (beaten - count**2 / 2) / (count * (len(every) - count))
+    return result
 
 
 def average_precisions(truth: Mask, affinities: Floats) -> Values:
     """Each column's mean precision at its positives. Tied clips are all retrieved at once. NaN without a positive."""
     result = np.full(truth.shape[1], np.nan)
     for tag in np.flatnonzero(truth.any(axis=0)):
-        every, positives = np.sort(affinities[:, tag]), np.sort(affinities[truth[:, tag], tag])
+        positives, every = _ordered(truth[:, tag], affinities[:, tag])
         hits = len(positives) - np.searchsorted(positives, positives)
         result[tag] = np.mean(hits / (len(every) - np.searchsorted(every, positives)))
     return result
@@ -90,6 +97,11 @@ def mean(values: Values) -> float:
     """The mean of the values that are defined."""
     defined = values[~np.isnan(values)]
     return float(defined.mean()) if defined.size else float("nan")
+
+
+def _ordered(truth: Mask, affinities: Floats) -> tuple[Floats, Floats]:
+    """The positives' affinities and all, ascending. Looking up the few in the many is quicker than ranking all."""
+    return np.sort(affinities[truth]), np.sort(affinities)
 
 
 def _columns(matrix: np.ndarray, scope: Scope) -> np.ndarray:

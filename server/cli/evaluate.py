@@ -47,6 +47,7 @@ command.add_command(evaluate_consensus.command)
 
 @command.command()
 @_methods("default", "ness", "ness-audio", "sordo", usual=("ness-audio", "ness", "default"))
+@click.option("--tags", type=click.IntRange(1), default=200, help="How many commonest tags take part.")
 @click.option(
     "--top",
     type=click.IntRange(1),

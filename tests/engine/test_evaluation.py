@@ -82,3 +82,17 @@ def test_a_similarity_agrees_when_the_clips_not_picked_are_its_closest_pair():
     found = {row["similarity"]: row["agreement"] for row in report.table("votes")}
     assert found == pytest.approx({"audio": 0.75, "deaf": 1 / 3, "another player": 0.5})
     assert report.table("unanimous")[0].items() >= {"triples": 1, "agreement": 1}.items()
+
+
+def test_the_tagger_is_evaluated_on_the_commonest_tags_and_says_so():
+    report = evaluate_tagger(CLIPS, methods=("ness",), tags=4, top=(2, 5), shuffles=1)
+    assert [row["tag"] for row in report.table("tags")] == list(CLIPS.tagged().tags[:4])
+    assert [row["tags"] for row in report.table("top_tags") if row["method"] == "ness"] == [2, 4]
+    assert "Only the 4 commonest tags" in report.text()
+
+
+@pytest.mark.parametrize("methods", [("sordo",), ("sordo-hybrid",), ("default",)])
+def test_progress_counts_every_step_of_the_propagation_experiments(methods):
+    seen = []
+    evaluate_propagation(CLIPS, methods=methods, shares=(0.2, 0.4), draws=2, progress=lambda *step: seen.append(step))
+    assert seen == [(done, len(seen)) for done in range(len(seen))]
