@@ -66,6 +66,7 @@ def upgrade() -> None:
         sa.Column("seq", sa.Integer(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("author", sa.Integer(), nullable=True),
+        sa.Column("typed", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("command", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("game_id", "seq", name=op.f("pk_log")),
         sqlite_with_rowid=False,
@@ -75,8 +76,8 @@ def upgrade() -> None:
         "log",
         ["author"],
         unique=False,
-        sqlite_where=sa.text("author IS NOT NULL"),
-        postgresql_where=sa.text("author IS NOT NULL"),
+        sqlite_where=sa.text("author IS NOT NULL AND NOT typed"),
+        postgresql_where=sa.text("author IS NOT NULL AND NOT typed"),
     )
     op.create_table(
         "player_figures",
@@ -354,7 +355,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_listens")),
     )
     op.create_index(op.f("ix_listens_clip_id"), "listens", ["clip_id"], unique=False)
-    op.create_index(op.f("ix_listens_player_id"), "listens", ["player_id"], unique=False)
     op.create_table(
         "playback_failures",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -35,7 +35,7 @@ listens = Table(
     metadata,
     serial(),
     refers("clip_id", "clips", index=True),
-    refers("player_id", "players", index=True),
+    refers("player_id", "players"),
     Column("kind", Text, nullable=False),  # describe, scout, verify, bonus or solo
     Column("at", Double, nullable=False),
     Column("seconds", Double, nullable=False),
