@@ -355,6 +355,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_listens")),
     )
     op.create_index(op.f("ix_listens_clip_id"), "listens", ["clip_id"], unique=False)
+    op.create_index(op.f("ix_listens_player_id_kind"), "listens", ["player_id", "kind"], unique=False)
     op.create_table(
         "playback_failures",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -46,6 +46,7 @@ listens = Table(
     Column("partner_id", Integer),
     flag("same_address"),
     words("guess"),
+    Index(None, "player_id", "kind"),  # time on the solo page is paid for, and found without reading the rest
 )
 
 # A bonus round's vote: of three clips, `odd_id` is least like the other two.
