@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ import click
 from earmark.server.errors import InputError
 from earmark.server.progress import Progress
 from earmark.server.store.campaign import DATABASE_FILE, MOVED_FILE, Campaign
+from earmark.server.store.database import Database
+from earmark.server.store.upgrade import stored_version, upgrade
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -26,17 +28,32 @@ def database_url() -> str | None:
 
 
 def holds_campaign(folder: Path) -> bool:
-    return bool(database_url()) or (folder / DATABASE_FILE).exists() or (folder / MOVED_FILE).exists()
+    if url := database_url():
+        with closing(Database(url)) as database:
+            return stored_version(database) is not None
+    return (folder / DATABASE_FILE).exists() or (folder / MOVED_FILE).exists()
 
 
 def open_campaign(*, create: bool = True, default: str = "earmark-data") -> Campaign:
     """Commands that only read pass `create=False`, so that a mistyped folder is an error and not an empty result."""
     folder = data_folder(default)
     if not (create or holds_campaign(folder)):
-        raise InputError(f"{folder} holds no campaign. Start one with `earmark import audio FOLDER`, or use --data.")
+        place = "The database at EARMARK_DATABASE_URL" if database_url() else folder
+        raise InputError(f"{place} holds no campaign. Start one with `earmark import audio FOLDER`, or use --data.")
+    if not (create or folder.is_dir()):
+        raise InputError(f"There is no folder {folder}. Name the one with the campaign's audio and models by --data.")
     campaign = Campaign(folder, database_url())
     click.get_current_context().call_on_close(campaign.close)
     return campaign
+
+
+def open_database() -> Database:
+    """For a command that only reads, and needs none of the campaign's files."""
+    if not ((url := database_url()) and holds_campaign(data_folder())):
+        return open_campaign(create=False).db
+    database = click.get_current_context().with_resource(closing(Database(url)))
+    upgrade(database)
+    return database
 
 
 def report(result: dict[str, Any], text: str, as_json: bool) -> None:

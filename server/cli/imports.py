@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from earmark.server.cli.console import json_option, open_campaign, progress_bar, report
+from earmark.server.cli.console import data_folder, json_option, open_campaign, progress_bar, report
 from earmark.server.errors import InputError
 
 
@@ -32,6 +32,10 @@ class Imports(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.BadParameter:
+            # As after any other refusal, `status` can then show that nothing came in.
+            data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            raise
         except MemoryError as error:
             raise InputError("This machine has too little memory for the table. Import it in parts.") from error
 
@@ -110,7 +114,7 @@ def tags(table: Path, as_json: bool, **options: Any) -> None:
 @command.command()
 @table_argument
 @unknown_option()
-@click.option("--replace", is_flag=True, help="Drop the features that were imported before.")
+@click.option("--replace", is_flag=True, help="Put these in place of all features that were imported before.")
 @encoding_option
 @json_option
 def features(table: Path, as_json: bool, **options: Any) -> None:

@@ -2,14 +2,19 @@
 
 import click
 
-from earmark.server.cli.console import json_option, open_campaign, report
-from earmark.server.store.counts import counts
+from earmark.server.cli.console import data_folder, holds_campaign, json_option, open_database, report
+from earmark.server.store.counts import COUNTED, counts
 
 
 @click.command("status")
 @json_option
 def command(as_json: bool) -> None:
     """Count clips, players, labels and suggestions."""
-    with open_campaign().db.read() as connection:
-        found = counts(connection)
+    folder = data_folder()
+    if folder.is_dir() and not any(folder.iterdir()) and not holds_campaign(folder):  # ready for a first import
+        click.echo(f"{folder} is empty: there is no campaign yet.", err=True)
+        found = dict.fromkeys(COUNTED, 0)
+    else:
+        with open_database().read() as connection:
+            found = counts(connection)
     report(found, "\n".join(f"{number:>11,}  {name}" for name, number in found.items()), as_json)

@@ -9,18 +9,19 @@ from earmark.server.store.schema.people import players
 from earmark.server.store.schema.play import games
 from earmark.server.store.schema.testimony import evidence
 
+_ROWS = select(func.count())
+# `labels` are settled yes or no; `votes` are people's single answers and typed tags.
+COUNTED = {
+    "clips": _ROWS.select_from(clips),
+    "playable": _ROWS.where(clips.c.ready, ~clips.c.retired),
+    "tags": _ROWS.where(TAG_IN_FORCE),
+    "players": _ROWS.where(~players.c.withdrawn),
+    "games": _ROWS.select_from(games),
+    "labels": _ROWS.where(labels.c.label != "unsure"),
+    "suggestions": _ROWS.select_from(suggestions),
+    "votes": _ROWS.where(evidence.c.player_id.is_not(None)),
+}
+
 
 def counts(connection: Connection) -> dict[str, int]:
-    """`labels` are settled yes or no; `votes` are people's single answers and typed tags."""
-    rows = select(func.count())
-    queries = {
-        "clips": rows.select_from(clips),
-        "playable": rows.where(clips.c.ready, ~clips.c.retired),
-        "tags": rows.where(TAG_IN_FORCE),
-        "players": rows.where(~players.c.withdrawn),
-        "games": rows.select_from(games),
-        "labels": rows.where(labels.c.label != "unsure"),
-        "suggestions": rows.select_from(suggestions),
-        "votes": rows.where(evidence.c.player_id.is_not(None)),
-    }
-    return {name: connection.execute(query).scalar_one() for name, query in queries.items()}
+    return {name: connection.execute(query).scalar_one() for name, query in COUNTED.items()}

@@ -1,6 +1,6 @@
 """Bring a database to this version's format, or refuse it untouched."""
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import inspect, text
 from sqlalchemy.exc import DatabaseError
 
 from earmark.server.errors import InputError
@@ -16,11 +16,7 @@ def known_versions() -> list[str]:
 
 
 def upgrade(database: Database) -> None:
-    try:
-        with database.read() as connection:
-            version = _stored_version(connection)
-    except DatabaseError as error:
-        raise InputError(f"The database cannot be read: {error.orig}. Restore a backup.") from error
+    version = stored_version(database)
     known = known_versions()
     if version == known[-1]:
         return
@@ -32,11 +28,16 @@ def upgrade(database: Database) -> None:
     _migrate(database)
 
 
-def _stored_version(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    return version
+def stored_version(database: Database) -> str | None:
+    """None if the database has no campaign's tables."""
+    try:
+        with database.read() as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                return None
+            version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+            return version
+    except DatabaseError as error:
+        raise InputError(f"The database cannot be read: {error.orig}. Restore a backup.") from error
 
 
 def _migrate(database: Database) -> None:

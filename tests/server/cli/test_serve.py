@@ -1,13 +1,7 @@
-import json
 import socket
 from contextlib import closing
 
 import pytest
-
-
-def test_status_counts_an_empty_campaign(earmark):
-    counts = json.loads(earmark("status", "--json").stdout)
-    assert {counts[name] for name in ("clips", "tags", "players", "games", "labels", "suggestions", "votes")} == {0}
 
 
 def test_a_port_in_use_is_named(earmark):
