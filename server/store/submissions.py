@@ -1,6 +1,7 @@
-"""Prolific participants: one submission for each person and study.
+"""Prolific participants: one submission for each time that a person takes a study.
 
-A Prolific id is personal data. It is stored here alone, and only the payment list shows it.
+A Prolific id is personal data. It is stored here alone, and only the payment list shows it. It is no secret, as every
+study that the person takes learns it, so only the submission's own id opens a submission again.
 """
 
 import secrets
@@ -21,31 +22,45 @@ from earmark.server.store.schema.play import games, seats
 from earmark.server.store.schema.testimony import evidence, listens
 
 ARRIVED, PLAYING, COMPLETED, NO_CONSENT, NO_SOUND = "arrived", "playing", "completed", "no consent", "no sound"
+TO_REVIEW = "to review"  # played for the set time, but excluded: the researcher decides about pay
 BEEPS = range(2, 7)
 SOUND_TRIES = 2
 
 Submission = Row[Any]
 
+_WITH_PLAYER = select(submissions, players.c.excluded).outerjoin(players, players.c.id == submissions.c.player_id)
 
-def player_behind(connection: Connection, prolific_id: str) -> Player | None:
-    """An id is no password, so it never opens a researcher's account."""
-    theirs = select(players.c.id).join(submissions).where(submissions.c.prolific_id == prolific_id)
-    known = connection.scalar(theirs.where(players.c.role != "researcher").limit(1))
+
+def player_behind(connection: Connection, prolific_id: str, study_id: str, session_id: str) -> Player | None:
+    """Whose this very submission is. A link never opens a researcher's account."""
+    theirs = select(players.c.id).join(submissions).filter_by(prolific_id=prolific_id, study_id=study_id)
+    known = connection.scalar(theirs.filter_by(session_id=session_id).where(players.c.role != "researcher"))
     return roster.find(connection, known) if known else None
 
 
+def came_as(connection: Connection, player: int, prolific_id: str) -> bool:
+    theirs = select(submissions.c.id).filter_by(player_id=player, prolific_id=prolific_id)
+    return connection.scalar(theirs.limit(1)) is not None
+
+
+def is_excluded(connection: Connection, prolific_id: str) -> bool:
+    """In any study, so that the next one is no way back in."""
+    barred = _WITH_PLAYER.where(players.c.excluded | (submissions.c.state == TO_REVIEW))
+    return connection.execute(barred.where(submissions.c.prolific_id == prolific_id)).first() is not None
+
+
 def arrive(connection: Connection, player: int, prolific_id: str, study_id: str, session_id: str) -> int:
-    """The person's submission to this study, made if it is new. Coming from Prolific counts as an invitation."""
+    """The submission with these ids, made if it is new. Coming from Prolific counts as an invitation."""
     connection.execute(players.update().where(players.c.id == player).values(invited=True))
-    visit = {"player_id": player, "session_id": session_id}
-    new = {"prolific_id": prolific_id, "study_id": study_id, "arrived_at": time.time(), "state": ARRIVED}
-    insert = upsert(connection, submissions).values(**visit, **new, beeps=secrets.choice(BEEPS))
-    resume = insert.on_conflict_do_update(index_elements=["prolific_id", "study_id", "session_id"], set_=visit)
+    ids = {"prolific_id": prolific_id, "study_id": study_id, "session_id": session_id}
+    new = {"player_id": player, "arrived_at": time.time(), "state": ARRIVED, "beeps": secrets.choice(BEEPS)}
+    insert = upsert(connection, submissions).values(**ids, **new)
+    resume = insert.on_conflict_do_update(index_elements=list(ids), set_={"player_id": player})
     return int(connection.execute(resume.returning(submissions.c.id)).scalar_one())
 
 
 def find(connection: Connection, submission: int, player: int) -> Submission | None:
-    query = select(submissions).where(submissions.c.id == submission, submissions.c.player_id == player)
+    query = _WITH_PLAYER.where(submissions.c.id == submission, submissions.c.player_id == player)
     return connection.execute(query).first()
 
 
@@ -100,19 +115,20 @@ def everyone(connection: Connection) -> list[Row[Any]]:
 
 
 def detach(connection: Connection, player: int, needed_seconds: float) -> None:
-    """For a withdrawal. Someone who has earned their pay stays on the list, with no link to anything they did."""
+    """For a withdrawal. Someone who has played their time stays on the list, with no link to anything they did."""
     theirs = submissions.c.player_id == player
-    rows = connection.execute(select(submissions).where(theirs)).all()
+    rows = connection.execute(_WITH_PLAYER.where(theirs)).all()
     played = seconds_played(connection, [row.id for row in rows])
     for row in rows:
-        if standing(row.state, played[row.id], needed_seconds) == COMPLETED:
-            change(connection, row.id, player_id=None, state=COMPLETED, seconds=played[row.id])
+        if (state := standing(row, played[row.id], needed_seconds)) in (COMPLETED, TO_REVIEW):
+            change(connection, row.id, player_id=None, state=state, seconds=played[row.id])
     connection.execute(submissions.delete().where(theirs))
 
 
-def standing(state: str, seconds: float, needed_seconds: float) -> str:
+def standing(submission: Submission, seconds: float, needed_seconds: float) -> str:
     """Playing for the set time completes a submission, whether or not the person came back for the code."""
-    return COMPLETED if state == PLAYING and seconds >= needed_seconds else state
+    state = COMPLETED if submission.state == PLAYING and seconds >= needed_seconds else str(submission.state)
+    return TO_REVIEW if state == COMPLETED and submission.excluded else state
 
 
 def erase_all(connection: Connection) -> int:
@@ -123,8 +139,7 @@ def erase_all(connection: Connection) -> int:
 def _payments() -> Select[Any]:
     figures = player_figures.c
     return (
-        select(submissions, players.c.excluded, figures.words, figures.checked, figures.correct)
-        .outerjoin(players, players.c.id == submissions.c.player_id)
+        _WITH_PLAYER.add_columns(figures.words, figures.checked, figures.correct)
         .outerjoin(player_figures, figures.player_id == submissions.c.player_id)
         .order_by(submissions.c.id.desc())
     )

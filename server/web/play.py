@@ -9,7 +9,9 @@ from flask import Blueprint, abort, render_template, request
 from earmark.game.pairing import FRIEND_CODE
 from earmark.game.tags import Vocabulary
 from earmark.server.store import games
+from earmark.server.store.submissions import ARRIVED, COMPLETED, PLAYING
 from earmark.server.web.leaders import level_of
+from earmark.server.web.participants.prolific import STUDY, submission_in_hand
 from earmark.server.web.visit import (
     admitted,
     campaign,
@@ -39,13 +41,17 @@ def page() -> str:
 
 
 @blueprint.post("/enter")
-def enter() -> dict[str, str | None]:
-    """Make the visitor a guest. `next` is a page that they must see before they play."""
+def enter() -> dict[str, Any]:
+    """Make the visitor a guest. `next` is a page that they must see before they play; `heard`: the sound is checked."""
     require_invitation()
     if ensure_player().obstacle(settings()) == "consent":
         return {"next": "/consent?" + urlencode({"next": next_address()})}
     admitted()
-    return {"next": None}
+    with campaign().db.read() as connection:
+        submission = submission_in_hand(connection)
+    if submission and submission.state == ARRIVED:  # or they would play unpaid
+        return {"next": STUDY}
+    return {"next": None, "heard": bool(submission and submission.state in (PLAYING, COMPLETED))}
 
 
 @blueprint.get("/vocabulary")

@@ -27,8 +27,9 @@ export function showNotice(title, message, action = "Try again") {
 export async function enter(then) {
   turntable.unlock();
   try {
-    const { next } = await post(`/enter?next=${encodeURIComponent(location.pathname + location.search)}`);
+    const { next, heard } = await post(`/enter?next=${encodeURIComponent(location.pathname + location.search)}`);
     if (next) return location.assign(next);
+    if (heard) remember("sound");
   } catch (error) {
     if (error.status === 400) return askForReload(); // the page's CSRF token does not fit the session
     return showNotice("You cannot play just now", error.message);

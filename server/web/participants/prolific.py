@@ -13,7 +13,7 @@ from flask import Blueprint, abort, redirect, render_template, request, session,
 from flask.typing import ResponseReturnValue
 
 from earmark.server.store import Connection, submissions
-from earmark.server.store.submissions import ARRIVED, COMPLETED, NO_CONSENT, NO_SOUND, Submission
+from earmark.server.store.submissions import ARRIVED, COMPLETED, NO_CONSENT, NO_SOUND, TO_REVIEW, Submission
 from earmark.server.web.visit import campaign, ensure_player, settings, sign_in, sign_out, visitor
 
 blueprint = Blueprint("prolific", __name__)
@@ -21,6 +21,7 @@ blueprint = Blueprint("prolific", __name__)
 STUDY = "/study"
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 RETURN_ADDRESS = "https://app.prolific.com/submissions/complete?cc="
+EXCLUDED = "The researchers have ended your part in this study. You can write to them through Prolific."
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # never a formula in the payment list
 
 
@@ -52,8 +53,12 @@ def arrive(key: str) -> ResponseReturnValue:
         if not _IDENTIFIER.fullmatch(value):
             abort(400, f"The link lacks a valid {name}. Open the study from Prolific, which fills it in.")
     with campaign().db.read() as connection:
-        known = submissions.player_behind(connection, person)
-    if known and known != present and known.role != "guest":  # an id is no password
+        known = submissions.player_behind(connection, person, study, visit)
+        if not known and present and submissions.came_as(connection, present.id, person):
+            known = present
+        if not known and submissions.is_excluded(connection, person):
+            abort(403, EXCLUDED)
+    if known and known != present and known.role != "guest":  # a link is no password
         return redirect(url_for("accounts.sign_in", next=request.full_path))
     if known is None or known != present:
         sign_out()  # a shared computer may still hold someone else's session
@@ -74,8 +79,8 @@ def study() -> ResponseReturnValue:
     obstacle = player and player.obstacle(chosen)
     if obstacle == "consent":
         return redirect(url_for("participants.consent.read", next=STUDY))
-    if obstacle:
-        abort(403, "The researchers have ended your part in this study. You can write to them through Prolific.")
+    if obstacle or state == TO_REVIEW:
+        abort(403, EXCLUDED)
     if state == ARRIVED:
         return render_template("participants/sound_check.html", misses=submission.misses)
     return render_template("participants/study.html", seconds=seconds)
@@ -91,8 +96,8 @@ def _standing() -> tuple[Submission, str, int]:
     with campaign().db.read() as connection:
         submission = require_submission(connection)
         seconds = submissions.seconds_played(connection, [submission.id])[submission.id]
-    state = submissions.standing(submission.state, seconds, settings().prolific_seconds)
-    if state != submission.state:  # it stays completed even if the set time is raised later
+    state = submissions.standing(submission, seconds, settings().prolific_seconds)
+    if state == COMPLETED != submission.state:  # it stays completed even if the set time is raised later
         with campaign().db.write() as connection:
             submissions.change(connection, submission.id, state=state)
     return submission, state, seconds

@@ -109,4 +109,4 @@ def _everyone() -> list[tuple[Submission, str, int]]:
 
 def _standings(connection: Connection, rows: Sequence[Submission]) -> list[tuple[Submission, str, int]]:
     played, needed = submissions.seconds_played(connection, [row.id for row in rows]), settings().prolific_seconds
-    return [(row, submissions.standing(row.state, played[row.id], needed), played[row.id]) for row in rows]
+    return [(row, submissions.standing(row, played[row.id], needed), played[row.id]) for row in rows]

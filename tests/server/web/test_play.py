@@ -19,7 +19,7 @@ def test_looking_makes_no_player_and_entering_makes_one(campaign):
     client = client_for(campaign)
     assert all(client.get(path).status_code == 200 for path in ("/", "/verify", "/leaders", "/register"))
     assert not stored(campaign, "players")
-    assert [client.post("/enter").json for _ in range(2)] == [{"next": None}] * 2
+    assert [client.post("/enter").json for _ in range(2)] == [{"next": None, "heard": False}] * 2
     assert len(stored(campaign, "players")) == 1
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from earmark.server.app.site import create_site
 from earmark.server.errors import InputError
+from earmark.server.store import moderation
 from support.site import client_for
 from support.stocked import stock
 from support.studied import beeps_in, configure, insert, rows, say, submit, words_on
@@ -83,10 +84,10 @@ def test_the_code_comes_only_after_the_set_time(any_campaign):
     assert codes_on(client) == ["CDONE"]
 
 
-def test_the_same_id_resumes_in_another_browser(study):
+def test_the_same_link_resumes_in_another_browser(study):
     first = study.admit()
     study.play(first, 100)
-    second = study.arrive(session="session2")
+    second = study.arrive()
     assert second.player == first.player
     assert second.get("/study/progress").json["seconds"] == 100
     assert len(study.payments()) == 1
@@ -107,9 +108,52 @@ def test_an_id_opens_no_account_that_has_a_password(study):
 def test_a_second_study_keeps_the_person_and_starts_the_clock_again(study):
     first = study.admit()
     study.play(first, 400)
-    second = study.arrive(study="study2")
-    assert second.player == first.player
-    assert second.get("/study/progress").json["seconds"] == 0
+    first.get(study.link(study="study2", session="session2"))
+    assert [row.player_id for row in rows(study.campaign, "submissions")] == [first.player] * 2
+    assert first.get("/study/progress").json["seconds"] == 0
+
+
+@pytest.mark.parametrize("guess", [{"session": "guessed"}, {"study": "other"}])
+def test_a_prolific_id_alone_opens_nobodys_data_and_keeps_nobody_out(study, guess):
+    early = study.arrive(**guess)
+    owner = study.admit()
+    study.play(owner, 400)
+    late = study.arrive(**guess)
+    assert early.player == late.player != owner.player
+    assert not late.get("/me/data.json").json["evidence"]
+    assert not codes_on(late)
+    submit(late, "/me/withdraw", understood="on")
+    assert codes_on(study.arrive()) == ["CDONE"]
+
+
+def test_an_excluded_player_is_left_to_review_also_after_withdrawing(study):
+    def exclude(excluded):
+        with study.campaign.db.write() as connection:
+            moderation.set_excluded(connection, study.researcher.player.id, client.player, excluded)
+
+    def listed():
+        return [row["status"] for row in study.payments()], study.researcher.get(
+            "/research/payments/completed.txt"
+        ).text
+
+    client = study.admit()
+    study.play(client, 400)
+    exclude(True)
+    assert (listed(), codes_on(client)) == ((["to review"], ""), [])
+    assert client_for(study.campaign).get(study.link(study="study2", session="session2")).status_code == 403
+    exclude(False)
+    assert (listed(), codes_on(client)) == ((["completed"], f"{PERSON}\n"), ["CDONE"])
+    exclude(True)
+    submit(client, "/me/withdraw", understood="on")
+    assert listed() == (["to review"], "")
+
+
+def test_the_beeps_come_before_play_and_are_the_only_sound_check(study):
+    client = study.arrive()
+    submit(client, "/consent", version=1)
+    assert client.post("/enter").json == {"next": "/study"}
+    submit(client, "/study/sound", heard=beeps_heard(client))
+    assert client.post("/enter").json == {"next": None, "heard": True}
 
 
 def test_another_id_in_the_same_browser_is_another_person(study):
