@@ -1,15 +1,19 @@
 """The consent text's versions, and who agreed to which. A version never changes, and its number is never reused."""
 
+import re
 import time
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
 from earmark.server.errors import InputError
+from earmark.server.locations import TEMPLATES
 from earmark.server.store import settings
 from earmark.server.store.bulk import upsert
 from earmark.server.store.schema.people import consent_texts, consents, players
 from earmark.server.store.settings import Settings
+
+OUTLINE = TEMPLATES / "research" / "consent_outline.txt"
 
 
 def configure(connection: Connection, changes: dict[str, Any]) -> Settings:
@@ -45,6 +49,8 @@ def versions(connection: Connection) -> list[Row[Any]]:
 
 
 def _add_version(connection: Connection, text: str) -> int:
+    if unfilled := [blank for blank in re.findall(r"\[.*?\]", OUTLINE.read_text("utf-8")) if blank in text]:
+        raise InputError(f"Fill in the consent text where it says {' and '.join(unfilled)}.")
     version = (connection.scalar(select(func.max(consent_texts.c.version))) or 0) + 1
     connection.execute(consent_texts.insert().values(version=version, at=time.time(), text=text))
     return version

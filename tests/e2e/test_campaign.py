@@ -70,6 +70,10 @@ def set_up(owner, music):
     assert_accessible(owner)
     visit(owner, "Settings")
     press(owner, "Start from an outline")
+    press(owner, "Save settings")
+    expect(owner.get_by_text("Fill in the consent text")).to_be_visible()
+    consent = owner.get_by_label("Consent text")
+    consent.fill(re.sub(r"\[.*?\]", "filled in", consent.input_value()))
     owner.get_by_label("Invitation only").check()
     owner.get_by_label("A verification round every").fill("0")
     press(owner, "Save settings")
@@ -96,7 +100,8 @@ def come_from_prolific(window, link):
 def play_a_round(url, volunteer, participant):
     for page in (volunteer, participant):
         page.goto(f"{url}/?friend=campaigntest")
-        start(page, "Join your friend")
+    start(volunteer, "Join your friend")
+    press(participant, "Join your friend")  # the beeps were their sound check
     for page, words in ((volunteer, ["piano", OWN_WORD]), (participant, ["flute"])):
         reach(page, "playing")
         say(page, *words)

@@ -12,7 +12,13 @@ def test_changes_are_kept_with_their_types(earmark, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [("game_seconds=2", "game_seconds"), ("colour=red", "colour"), ("x", "NAME=")]
+    ("change", "cause"),
+    [
+        ("game_seconds=2", "game_seconds"),
+        ("colour=red", "colour"),
+        ("x", "NAME="),
+        ("consent_text=It takes [number] minutes [1].", "where it says [number]."),
+    ],
 )
 def test_one_bad_change_refuses_all(earmark, campaign, change, cause):
     assert cause in earmark("settings", "title=New", change, ok=False).stderr
