@@ -1,12 +1,14 @@
 import re
 import time
 
+import numpy as np
 import pytest
 
+from earmark.engine.audit import precision_of
 from earmark.server.jobs import figures
 from earmark.server.jobs.learning import learn
 from earmark.server.progress import unwatched
-from earmark.server.store import jobs
+from earmark.server.store import jobs, settings
 from earmark.server.store.paging import PAGE_ROWS
 from support.site import client_for
 from support.stocked import stock
@@ -162,3 +164,18 @@ def test_looking_asks_once_for_new_figures_and_only_after_a_change(client, campa
     read(client, "")
     read(client, "")
     assert [job.kind for job in rows(campaign, "jobs")] == ["figures"]
+
+
+def test_the_precision_of_suggestions_is_shown_only_once_it_says_something(campaign):
+    def overview(**audit):
+        with campaign.db.write() as connection:
+            settings.write_value(
+                connection, "figures", {"audit": {name: part._asdict() for name, part in audit.items()}}
+            )
+        return read(client, "")
+
+    client, one, many = played(campaign), precision_of(np.array([1.5])), precision_of(np.tile([3.0, 3, 3, -3], 20))
+    assert "Too early to tell: 1 suggestion audited" in overview(all=one, svm=one)
+    page = overview(all=many, both=many, svm=one)
+    assert re.search(r"7\d% are right, between", page)
+    assert "SVMtoo few audited" in page
