@@ -2,6 +2,7 @@
 
 from flask import Blueprint
 
+from earmark.server import proxy
 from earmark.server.web.research import (
     clips,
     dashboard,
@@ -19,6 +20,6 @@ from earmark.server.web.visit import require_researcher
 
 blueprint = Blueprint("research", __name__, url_prefix="/research")
 blueprint.before_request(require_researcher)
-blueprint.context_processor(lambda: {"say": wording, "here": forms.here, "frame": history.frame})
+blueprint.context_processor(lambda: {"say": wording, "here": forms.here, "frame": history.frame, "proxy": proxy})
 for part in (clips, dashboard, exports, history, people, recruiting, settings, tags, uploads):
     blueprint.register_blueprint(part.blueprint)
