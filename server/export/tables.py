@@ -142,7 +142,7 @@ def votes(dataset: Dataset) -> list[Column]:
         coded("time", "When it was given, in UTC. Empty for imported votes.", times.tolist(), moments),
         numbers("game", "The game, numbered from 1 in this export.", _numbered(records["game_id"])),
         numbers("round", "The round of that game.", records["round"]),
-        coded("outcome", "The round's: won, lost, passed, done, unfinished or void.", texts, records["outcome"]),
+        coded("outcome", "The round's: won, lost, passed, done or unfinished.", texts, records["outcome"]),
         coded("partner", "Who had the other seat: stranger, friend, replay or machine.", texts, records["company"]),
         flags("echo", "Whether the partner had already shown this tag.", given.echoes),
         _tag_number(dataset.tag_places[given.tags]),

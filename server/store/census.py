@@ -23,7 +23,7 @@ def words(connection: Connection) -> Records:
     source = case({name: place for place, name in enumerate(SOURCES)}, value=evidence.c.source)
     query = (
         select(evidence.c.clip_id, evidence.c.tag_id, player, source, evidence.c.answer, evidence.c.echo, evidence.c.at)
-        .where(player.not_in(IGNORED_PLAYERS), evidence.c.outcome != "void")
+        .where(player.not_in(IGNORED_PLAYERS))
         .order_by(evidence.c.id)
     )
     found = records_of(connection, query, clip="i8", tag="i8", player="i8", source="i1", answer="i1", echo="?", at="f8")
@@ -34,7 +34,7 @@ def words(connection: Connection) -> Records:
 def hearings(connection: Connection) -> Records:
     """The listens that count. `free`: the person could type any tag."""
     query = select(listens.c.clip_id, listens.c.player_id, LISTEN_DESCRIBING, listens.c.at, listens.c.seconds).where(
-        listens.c.player_id.not_in(IGNORED_PLAYERS), listens.c.outcome != "void"
+        listens.c.player_id.not_in(IGNORED_PLAYERS)
     )
     return records_of(connection, query, clip="i8", player="i8", free="?", at="f8", seconds="f8")
 
@@ -57,7 +57,6 @@ def rounds(connection: Connection) -> dict[str, dict[str, int]]:
     """Describing rounds by company and outcome. A round between two people left two listens."""
     query = select(listens.c.company, listens.c.outcome, func.count()).where(
         listens.c.kind == "describe",
-        listens.c.outcome != "void",
         listens.c.partner_id.is_(None) | (listens.c.player_id < listens.c.partner_id),
     )
     found: dict[str, dict[str, int]] = {}

@@ -35,11 +35,8 @@ class Sizes(NamedTuple):
 def page(connection: Connection, number: int, search: str, show: str) -> Page:
     query = select(clips).where(FILTERS[show]).order_by(clips.c.id)
     if search:
-        # SQLite's LIKE ignores case by itself, and lowering each row first more than doubles the time.
-        holds = ColumnElement.contains if connection.dialect.name == "sqlite" else ColumnElement.icontains
-        described = (clips.c.name, clips.c.artist, clips.c.title, clips.c.album)
-        query = query.where(or_(*(holds(column, search, autoescape=True) for column in described)))
-    return page_of(connection, query, number)
+        query = query.where(_mentioning(search, on_sqlite=connection.dialect.name == "sqlite"))
+    return page_of(connection, query, number, count_all=False)
 
 
 def sizes(connection: Connection) -> Sizes:
@@ -83,9 +80,8 @@ def suggestions_of(connection: Connection, clip: int) -> list[Row[Any]]:
 
 def describers(connection: Connection, clip: int) -> int:
     """How many people heard the clip in a round where they could type any tag."""
-    described = LISTEN_DESCRIBING & (listens.c.outcome != "void")
     people = select(func.count(listens.c.player_id.distinct())).join(players, players.c.id == listens.c.player_id)
-    return connection.scalar(people.where(listens.c.clip_id == clip, described, ~players.c.excluded)) or 0
+    return connection.scalar(people.where(listens.c.clip_id == clip, LISTEN_DESCRIBING, ~players.c.excluded)) or 0
 
 
 def evidence_page(connection: Connection, number: int, clip: int, tag: int) -> Page:
@@ -98,3 +94,11 @@ def evidence_page(connection: Connection, number: int, clip: int, tag: int) -> P
         .order_by(evidence.c.id)
     )
     return page_of(connection, query, number)
+
+
+def _mentioning(search: str, *, on_sqlite: bool) -> ColumnElement[bool]:
+    """SQLite's LIKE ignores case by itself. PostgreSQL must lower each text first, and is quicker with one a row."""
+    described = (clips.c.name, clips.c.artist, clips.c.title, clips.c.album)
+    if on_sqlite:
+        return or_(*(column.contains(search, autoescape=True) for column in described))
+    return func.concat_ws("\n", *described).icontains(search, autoescape=True)

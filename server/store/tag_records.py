@@ -71,7 +71,7 @@ def label_page(connection: Connection, number: int, tag: int, label: str) -> Pag
         .where(labels.c.tag_id == tag, labels.c.label == label)
         .order_by(labels.c.clip_id)
     )
-    return page_of(connection, query, number)
+    return page_of(connection, query, number, count_all=False)
 
 
 def _with_figures() -> Select[Any]:
