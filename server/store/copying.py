@@ -48,6 +48,8 @@ def copy_rows(source: Database, target: Database, progress: Progress) -> int:
             if not target.is_sqlite and (serial := table.autoincrement_column) is not None:
                 sequence = func.pg_get_serial_sequence(table.name, serial.name)
                 writing.execute(select(func.setval(sequence, func.max(serial))))
+        if not target.is_sqlite:  # or the first pages and jobs are planned for empty tables
+            writing.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in tables)}")
     return done
 
 

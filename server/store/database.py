@@ -52,6 +52,7 @@ class Database:
             )
         except ImportError as error:
             raise InputError('PostgreSQL needs the "cluster" extra: pip install ".[cluster]"') from error
+        event.listen(self.engine, "connect", _prepare_postgresql)
 
     @classmethod
     def at(cls, path: Path) -> "Database":
@@ -100,3 +101,8 @@ def _prepare_sqlite(connection: sqlite3.Connection, cache_megabytes: int) -> Non
     # secure_delete: a withdrawn person's words must not linger in free pages.
     for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", f"cache_size=-{1000 * cache_megabytes}"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _prepare_postgresql(connection: Any, _record: Any) -> None:
+    connection.execute("SET jit = off")  # it spends half a second compiling queries that run in a tenth
+    connection.commit()
