@@ -6,7 +6,7 @@ A table is personal if it has a `player_id` column, so a new one is covered with
 import json
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, Select, Table, func, select
 
 from earmark.server.store.conditions import no_longer_secret
 from earmark.server.store.schema import metadata
@@ -30,16 +30,14 @@ def summary(connection: Connection, player: int) -> dict[str, Any]:
 def copy(connection: Connection, player: int) -> dict[str, Any]:
     """It covers ended games only: a running game's clips are still its secret."""
     profile = select(*(players.c[name] for name in PROFILE)).where(players.c.id == player)
-    found: dict[str, Any] = {"profile": dict(connection.execute(profile).mappings().one())}
+    found: dict[str, Any] = {"profile": _records(connection, profile)[0]}
     for table in tables():
         query = select(*_readable(table)).where(table.c.player_id == player).order_by(*table.primary_key)
         if "game_id" in table.c:
             query = query.where(no_longer_secret(table, player))
-        found[table.name] = [dict(row) for row in connection.execute(query).mappings()]
+        found[table.name] = _records(connection, query)
     accepted = select(consent_texts).join(consents, consents.c.version == consent_texts.c.version)
-    found["consent_texts"] = [
-        dict(r) for r in connection.execute(accepted.where(consents.c.player_id == player)).mappings()
-    ]
+    found["consent_texts"] = _records(connection, accepted.where(consents.c.player_id == player))
     played = select(seats.c.game_id).where(seats.c.player_id == player)
     typed = select(log).where(log.c.game_id.in_(played), log.c.author == player).order_by(log.c.at)
     found["game_log"] = [
@@ -50,6 +48,12 @@ def copy(connection: Connection, player: int) -> dict[str, Any]:
 
 def tables() -> list[Table]:
     return [table for table in reversed(metadata.sorted_tables) if "player_id" in table.c]
+
+
+def _records(connection: Connection, query: Select[Any]) -> list[dict[str, Any]]:
+    rows = connection.execute(query)
+    names = list(map(str, rows.keys()))  # SQLAlchemy's own kind of string is no key for JSON
+    return [dict(zip(names, row, strict=True)) for row in rows.all()]
 
 
 def _readable(table: Table) -> list[Any]:

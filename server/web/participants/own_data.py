@@ -1,7 +1,6 @@
 """A person's own data: see what there is, download it, or withdraw."""
 
-import json
-
+import msgspec
 from flask import Blueprint, Response, abort, render_template, request
 
 from earmark.server.errors import InputError
@@ -27,7 +26,7 @@ def download() -> Response:
     player = _known_visitor()
     throttle("own data", player.id)
     with campaign().db.read() as connection:
-        content = json.dumps(personal.copy(connection, player.id), indent=1, ensure_ascii=False)
+        content = msgspec.json.format(msgspec.json.encode(personal.copy(connection, player.id)), indent=1).decode()
     return visit.download(content, "application/json", "my-earmark-data.json")
 
 
