@@ -83,6 +83,7 @@ class Service:
 
     def start(self) -> None:
         self._node.run()
+        self.sockets.start_background_task(self._site.offload, self._compile_templates)
         if self._deployment.worker:
             self.sockets.start_background_task(self._keep_worker)
         # A collection stalls every game: exempt all that start-up made, keep young ones short and full ones rare.
@@ -99,6 +100,11 @@ class Service:
             connection.close(wait=False)
         if self._worker:
             self._worker.terminate()
+
+    def _compile_templates(self) -> None:
+        """So that no page's first visitor waits for it."""
+        for name in self._site.jinja_env.list_templates():
+            self._site.jinja_env.get_template(name)
 
     def _read_cookie(self, environ: dict[str, Any]) -> Mapping[str, Any]:
         request = self._site.request_class(environ, populate_request=False, shallow=True)

@@ -1,5 +1,7 @@
 """The `earmark` command. Each command is a file, imported only when it runs, so that help and status are quick."""
 
+import atexit
+import gc
 import pkgutil
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,8 @@ from typing import Any
 import click
 
 from earmark.server.errors import InputError
+
+atexit.register(gc.freeze)  # a last search for garbage would take a tenth of a quick command's time
 
 # name: (module, summary). Each module defines `command`.
 COMMANDS = {

@@ -1,5 +1,7 @@
 """`earmark status`."""
 
+from contextlib import closing
+
 import click
 
 from earmark.server.cli.console import data_folder, holds_campaign, json_option, open_database, report
@@ -15,6 +17,7 @@ def command(as_json: bool) -> None:
         click.echo(f"{folder} is empty: there is no campaign yet.", err=True)
         found = dict.fromkeys(COUNTED, 0)
     else:
-        with open_database().read() as connection:
+        # Each page is read once, so a cache would only take time to fill.
+        with closing(open_database().twin(cache_megabytes=2)) as database, database.read() as connection:
             found = counts(connection)
     report(found, "\n".join(f"{number:>11,}  {name}" for name, number in found.items()), as_json)
