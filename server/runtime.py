@@ -6,8 +6,16 @@ from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 
-# In a socket's WSGI environment, if its driver has one: a function that sends one text frame without waiting.
-WIRE = "earmark.wire"
+WIRE = "earmark.wire"  # in a socket's WSGI environment, if its driver is one
+
+
+class Wire(Protocol):
+    """A WebSocket's messages, below Engine.IO and Socket.IO, whose dispatch costs more than a move."""
+
+    shortcut: Callable[[bytes], bool] | None  # sees each message first, and says whether it has dealt with it
+
+    def send_encoded(self, message: bytes) -> None:
+        """Never waits."""
 
 
 class Offload(Protocol):

@@ -7,6 +7,7 @@ locked database never stops the event loop.
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,9 @@ from earmark.server.runtime import Offload, Runtime
 
 THREADS = (8, 1, 2)  # for pages, doors and games
 SHUTDOWN_SECONDS = 3
+CROWD, TURN_SECONDS = 500, float(os.environ.get("TURN", 0.004))
+
+_block = time.sleep  # before it is patched
 
 
 def on_gunicorn(deployment: Deployment) -> None:
@@ -48,11 +52,18 @@ def on_gunicorn(deployment: Deployment) -> None:
 def on_gevent(deployment: Deployment) -> None:
     """For Windows, where gunicorn does not run."""
     import gevent
-    from gevent.pywsgi import WSGIServer
+    from gevent.pywsgi import WSGIHandler, WSGIServer
+
+    from earmark.server.app.websocket import SOCKET
+
+    class Handler(WSGIHandler):
+        def get_environ(self) -> Any:
+            return super().get_environ() | {SOCKET: self.socket}
 
     patch_gevent()
     service = _gevent_service(deployment)
-    server = WSGIServer((deployment.host, deployment.port), service, spawn=deployment.connections, log=None)
+    address = (deployment.host, deployment.port)
+    server = WSGIServer(address, service, spawn=deployment.connections, log=None, handler_class=Handler)
 
     def stop() -> None:
         service.stop()
@@ -118,7 +129,26 @@ def _gevent_service(deployment: Deployment) -> Any:
     engine = service.sockets.eio
     engine._async = engine._async | {"websocket": WebSocket}  # Engine.IO has no option for its driver
     service.start()
+    _take_turns(lambda: len(engine.sockets) >= CROWD)
     return service
+
+
+def _take_turns(crowded: Callable[[], bool]) -> None:
+    """In a crowd, let events gather between two looks at the sockets.
+
+    Taken one by one, each finds the processor's caches cold and takes the interpreter from the thread that commits.
+    """
+    import gevent
+
+    began = 0.0
+
+    def pause() -> None:
+        nonlocal began
+        if crowded() and (rest := began + TURN_SECONDS - time.monotonic()) > 0:
+            _block(rest)
+        began = time.monotonic()
+
+    gevent.get_hub().loop.prepare(ref=False).start(pause)
 
 
 def _offload(run_in_thread: Callable[[Callable[[], Any]], Any]) -> Offload:

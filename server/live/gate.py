@@ -24,22 +24,25 @@ class Gate:
     def __init__(self, server: socketio.Server) -> None:
         self._engine = server.eio
         self._deliver, self._disconnect = self._engine.handlers["message"], self._engine.handlers["disconnect"]
-        self._allowances: dict[
-            str, tuple[float, float]
-        ] = {}  # what a connection may still send at once, and as of when
+        self._allowances: dict[str, tuple[float, float]] = {}  # what each may still send at once, and as of when
         self._engine.on("message", self._inspect)
         self._engine.on("disconnect", self._forget)
 
-    def _inspect(self, connection: str, packet: object) -> None:
+    def admits(self, connection: str) -> bool:
+        """Count one packet against the connection's allowance."""
         now = time.monotonic()
         allowance, counted_at = self._allowances.get(connection, (BURST, now))
         allowance = min(BURST, allowance + (now - counted_at) * PACKETS_PER_SECOND) - 1
         if allowance < 0:
             self._close(connection, "rate")
-        elif not (isinstance(packet, str) and EXPECTED.match(packet)):
-            self._close(connection, "malformed")
-        elif self._is_open(connection):
+        if is_open := self._is_open(connection):
             self._allowances[connection] = (allowance, now)
+        return is_open
+
+    def _inspect(self, connection: str, packet: object) -> None:
+        if not (isinstance(packet, str) and EXPECTED.match(packet)):
+            self._close(connection, "malformed")
+        elif self.admits(connection):
             try:
                 self._deliver(connection, packet)
             except msgspec.DecodeError:

@@ -13,6 +13,9 @@ import msgspec
 import socketio
 
 from earmark.server.live.messages import Message, Waits
+from earmark.server.runtime import Wire
+
+EVENT = b"42"  # how Engine.IO and Socket.IO begin an event that asks for no reply; a JSON array follows
 
 
 @dataclass(slots=True)
@@ -23,7 +26,7 @@ class Line:
     player: int
     address: str
     cookie: dict[str, Any]
-    wire: Callable[[str], None] | None
+    wire: Wire | None
     backlog: Any  # Engine.IO's queue of packets for it
     waits: Waits | None = None
     last_partner: int | None = None
@@ -49,8 +52,7 @@ class Post:
     def tell(self, player: int, event: str, data: Any) -> None:
         line = self.lines.get(player)
         if line and line.wire and line.backlog.empty():
-            # Socket.IO's event packet, spared the turn through Engine.IO's queue, which costs as much as the move.
-            line.wire("42" + msgspec.json.encode((event, data)).decode())
+            line.wire.send_encoded(EVENT + msgspec.json.encode((event, data)))
         elif line:
             self.server.emit(event, data, to=line.sid, ignore_queue=True)
         elif self.redis_url:

@@ -4,7 +4,8 @@ Handlers sit on the underlying Socket.IO server, without a Flask context each, a
 """
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NamedTuple
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from socketio.exceptions import ConnectionRefusedError as Unwanted
@@ -12,10 +13,11 @@ from socketio.exceptions import ConnectionRefusedError as Unwanted
 from earmark.game.commands import AnyMove
 from earmark.game.deck import Listener
 from earmark.game.pairing import FRIEND_CODE, Waiter
+from earmark.server import proxy
 from earmark.server.live import messages, metrics
 from earmark.server.live.gate import Gate
 from earmark.server.live.node import Node
-from earmark.server.live.post import Line, room
+from earmark.server.live.post import EVENT, Line, room
 from earmark.server.runtime import WIRE, Offload
 from earmark.server.store import decks, games, players, settings
 from earmark.server.store.database import StoreUnavailable
@@ -38,8 +40,7 @@ class Play(msgspec.Struct):
     friend: Annotated[str, msgspec.Meta(pattern=rf"\A({FRIEND_CODE.pattern})?\Z")] = ""
 
 
-class Sent(msgspec.Struct, array_like=True):
-    move: AnyMove  # msgspec keeps its plan for a struct, and would work out a bare union's again for each move
+_decode_move = msgspec.json.Decoder(tuple[Literal["move"], AnyMove]).decode
 
 
 class Standing(NamedTuple):
@@ -54,11 +55,12 @@ class Sockets:
         self._lines: dict[str, Line] = {}  # by sid
         for event in ("connect", "disconnect", "play", "cancel", "move"):
             node.post.server.on(event, getattr(self, event))
-        Gate(node.post.server)
+        self._gate = Gate(node.post.server)
 
     def connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
         cookie, server = dict(self._read_cookie(environ)), self._post.server
-        backlog = server.eio.sockets[server.manager.eio_sid_from_sid(sid, "/")].queue
+        connection = server.manager.eio_sid_from_sid(sid, "/")
+        backlog = server.eio.sockets[connection].queue
         try:
             standing = self._offload(self._standing, cookie, False)
         except StoreUnavailable:
@@ -68,8 +70,11 @@ class Sockets:
         if not standing.seated and len(self._lines) >= (1 + SPARE_SHARE) * self._node.capacity + SPARE_LINES:
             metrics.TURNED_AWAY.inc()
             raise Unwanted("full")
-        line = Line(sid, cookie["player"], _address(environ) or sid, cookie, environ.get(WIRE), backlog)
-        self._lines[sid] = line
+        # Behind a proxy that nobody configured, all pairs would count as sharing a room.
+        address = "" if proxy.is_unconfigured(environ) else environ.get("REMOTE_ADDR")
+        line = self._lines[sid] = Line(sid, cookie["player"], address or sid, cookie, environ.get(WIRE), backlog)
+        if line.wire:
+            line.wire.shortcut = partial(self._move_at_once, connection, line)
         self._post.server.start_background_task(self._greet, line, standing.seated)  # once the handshake is sent
 
     def disconnect(self, sid: str, _reason: object = None) -> None:
@@ -102,10 +107,23 @@ class Sockets:
         if not (line := self._line(sid)):
             return
         try:
-            move = msgspec.convert([data], Sent).move
+            self._route(line, msgspec.convert(data, AnyMove))
         except msgspec.ValidationError as error:
             self._refuse(line, data, f"Not a valid move: {str(error)[:200]}")
-            return
+
+    def _move_at_once(self, connection: str, line: Line, packet: bytes) -> bool:
+        """A valid move, straight from the wire. Any other packet goes through Socket.IO to the handlers above."""
+        if not packet.startswith(EVENT):
+            return False
+        try:
+            _, move = _decode_move(packet.removeprefix(EVENT))
+        except msgspec.DecodeError:
+            return False
+        if self._gate.admits(connection) and self._post.lines.get(line.player) is line:
+            self._route(line, move)
+        return True
+
+    def _route(self, line: Line, move: AnyMove) -> None:
         if line.player in self._node.hall.seated:
             self._node.hall.move(line.player, move)
         elif self._post.redis_url or self._node.hall.dropped or not self._node.available:
@@ -177,9 +195,3 @@ class Sockets:
 
     def _tell_lobby(self, line: Line, state: str) -> None:
         self._post.tell(line.player, "lobby", {"state": state, "message": LOBBY[state]})
-
-
-def _address(environ: Mapping[str, Any]) -> str:
-    """Empty behind a local proxy or tunnel that nobody configured: all pairs would count as sharing a room."""
-    address: str = environ.get("REMOTE_ADDR", "")
-    return "" if address in ("127.0.0.1", "::1") and "HTTP_X_FORWARDED_FOR" in environ else address

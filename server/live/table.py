@@ -88,7 +88,8 @@ class Table:
         if game is self.game:
             return
         self.game = game
-        self.unsaved.append(Step(game.id, self._seq, now, command, author, events, seated))
+        typed = isinstance(command, Say) and author is not None and author == game.seats[command.seat].player
+        self.unsaved.append(Step(game.id, self._seq, now, command, author, typed, events, seated))
         self._seq += 1
         for event in events:
             if isinstance(event, RoundEnded):

@@ -12,7 +12,7 @@ from earmark.game.events import Event, GameEnded, Parted, PlaybackFailed, RoundE
 from earmark.server.store import players, testimony
 from earmark.server.store.bulk import batches, insert_many
 from earmark.server.store.schema import people
-from earmark.server.store.schema.play import games, log, playback_failures, seats
+from earmark.server.store.schema.play import REPLAYED, games, log, playback_failures, seats
 
 _decode = msgspec.json.Decoder(Command).decode
 
@@ -34,6 +34,7 @@ class Step(NamedTuple):
     at: float
     command: Command
     author: int | None = None  # whose words a `Say` holds
+    typed: bool = False  # by the author at this table, not replayed
     events: Sequence[Event] = ()
     seated: Sequence[tuple[int, float]] = ()  # the players who sit down with this step, and how long each waited
 
@@ -43,8 +44,8 @@ def record(connection: Connection, node: int, steps: Sequence[Step]) -> None:
     ended = [event for step in steps for event in step.events if isinstance(event, RoundEnded)]
     speakers = {step.author for step in steps if step.author} | {player for round in ended for player in round.points}
     gone = _withdrawn(connection, speakers)
-    rows = [(s.game, s.seq, s.at, s.author, _encode(s.command, blank=s.author in gone)) for s in steps]
-    insert_many(connection, log, ("game_id", "seq", "at", "author", "command"), rows)
+    rows = [(s.game, s.seq, s.at, s.author, s.typed, _encode(s.command, blank=s.author in gone)) for s in steps]
+    insert_many(connection, log, ("game_id", "seq", "at", "author", "typed", "command"), rows)
     _record_seats(connection, node, steps)
     if ended:
         testimony.append(
@@ -102,7 +103,9 @@ def unwelcome(connection: Connection) -> list[int]:
 
 def blank_words(connection: Connection, player: int) -> None:
     """Remove a person's words from the log, also where they were replayed, and keep its sequence."""
-    rows = connection.execute(select(log.c.game_id, log.c.seq, log.c.command).where(log.c.author == player))
+    theirs = select(log.c.game_id, log.c.seq, log.c.command).where(log.c.author == player)
+    played = select(seats.c.game_id).where(seats.c.player_id == player)
+    rows = connection.execute(theirs.where(log.c.typed, log.c.game_id.in_(played)).union_all(theirs.where(REPLAYED)))
     changes = [{"game": game, "n": seq, "command": _encode(_decode(text), blank=True)} for game, seq, text in rows]
     if changes:
         connection.execute(log.update().where(log.c.game_id == bindparam("game"), log.c.seq == bindparam("n")), changes)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Double, Index, Integer, Table, Text, text
 
-from earmark.server.store.schema.base import Long, count, metadata, refers, serial
+from earmark.server.store.schema.base import Long, count, flag, metadata, refers, serial
 
 games = Table(
     "games",
@@ -28,7 +28,8 @@ seats = Table(
     Index("one_game_at_a_time", "player_id", unique=True, sqlite_where=_SEATED, postgresql_where=_SEATED),
 )
 
-_SPOKEN = text("author IS NOT NULL")
+# Typed words are found through their author's seats. In the index, each would cost a commit one more page.
+REPLAYED = text("author IS NOT NULL AND NOT typed")
 
 log = Table(
     "log",
@@ -37,8 +38,9 @@ log = Table(
     Column("seq", Integer, primary_key=True),
     Column("at", Double, nullable=False),
     Column("author", Integer),  # whose words the command holds, if any
+    flag("typed"),  # by the author in this game
     Column("command", Text, nullable=False),  # JSON; see earmark.game.commands
-    Index(None, "author", sqlite_where=_SPOKEN, postgresql_where=_SPOKEN),
+    Index(None, "author", sqlite_where=REPLAYED, postgresql_where=REPLAYED),
     sqlite_with_rowid=False,
 )
 
