@@ -392,3 +392,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("clip_id", "tag_id", name=op.f("pk_suggestions")),
         sqlite_with_rowid=False,
     )
+    op.create_index(op.f("ix_suggestions_tag_id"), "suggestions", ["tag_id"], unique=False)

@@ -22,7 +22,7 @@ suggestions = Table(
     "suggestions",
     metadata,
     refers("clip_id", "clips", primary_key=True),
-    refers("tag_id", "tags", primary_key=True),
+    refers("tag_id", "tags", primary_key=True, index=True),  # or each tag that a withdrawal deletes costs a scan
     Column("probability", Double, nullable=False),
     Column("origin", Text, nullable=False),  # neighbours, svm or both
     sqlite_with_rowid=False,
