@@ -127,3 +127,9 @@ def test_an_exclusion_and_its_undo_each_ask_for_a_rebuild(desk):
     desk.do("undo", desk.do("set_excluded", desk.player, True))
     with desk.campaign.db.read() as connection:
         assert revisions.current(connection)["moderation"] == 2
+
+
+def test_deleting_a_tag_scans_no_table_that_grows_with_the_collection(campaign):
+    with campaign.db.read() as connection:
+        plan = connection.exec_driver_sql("EXPLAIN QUERY PLAN DELETE FROM tags WHERE id = 1").all()
+    assert {step.detail.split()[1] for step in plan if step.detail.startswith("SCAN")} == {"tags"}
