@@ -80,7 +80,7 @@ class Dealer:
         deal = wanted or self._describing(listeners)
         for listener, clips in zip(listeners, deal.clips, strict=False):
             listener.heard.update(clip.id for clip in clips)
-            listener.spoken.update((clips[0].id, question.tag) for question in deal.questions)
+            listener.note(clips[0].id, (question.tag for question in deal.questions))
         return deal
 
     def _bury(self, card: Card, as_quiz: bool) -> None:
@@ -193,7 +193,7 @@ def _open_questions(quiz: Quiz, listeners: Sequence[Listener]) -> list[Question]
     return [
         question
         for question, barred in zip(quiz.questions, quiz.barred, strict=True)
-        if not any(each.player in barred or (quiz.clip, question.tag) in each.spoken for each in listeners)
+        if not any(each.player in barred or question.tag in each.spoken.get(quiz.clip, ()) for each in listeners)
     ]
 
 

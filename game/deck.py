@@ -1,5 +1,7 @@
 """What the worker prepares for dealing, so that the web process deals in constant time and runs no model."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct, field
 
 from earmark.game.deal import Clip, Question
@@ -53,4 +55,7 @@ class Listener(Struct):
 
     player: int
     heard: set[int] = field(default_factory=set)
-    spoken: set[tuple[int, str]] = field(default_factory=set)  # (clip, tag)
+    spoken: dict[int, tuple[str, ...]] = field(default_factory=dict)  # by clip, the tags typed or asked
+
+    def note(self, clip: int, tags: Iterable[str]) -> None:
+        self.spoken[clip] = (*self.spoken.get(clip, ()), *tags)

@@ -1,31 +1,35 @@
 """Audio addresses that name no clip.
 
-A ticket is (game, round, seat, clip), encrypted. Any node can read it; a player cannot, and two seats that hear the
-same clip hold unrelated tickets of the same length.
+A ticket is (hour of issue, game, round, seat, clip), encrypted. Any node can read it; a player cannot, and two seats
+that hear the same clip hold unrelated tickets of the same length. It is good for a week.
 """
 
 import struct
-from functools import lru_cache
+import time
 from hashlib import blake2b
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-LAYOUT = struct.Struct("<QHBI")
+LAYOUT = struct.Struct("<IQHBI")
 PREFIX = "/audio/"
+HOUR = 3600
+VALID_HOURS = 7 * 24
 
 
 class Tickets:
     def __init__(self, secret: bytes) -> None:
         self._cipher = AESSIV(blake2b(b"tickets", key=secret, digest_size=32).digest())
-        self.address = lru_cache(maxsize=16_384)(self._address)  # each view repeats its round's addresses
 
-    def _address(self, game: int, round: int, seat: int, clip: int) -> str:
-        return PREFIX + self._cipher.encrypt(LAYOUT.pack(game, round, seat, clip), None).hex()
+    def address(self, game: int, round: int, seat: int, clip: int, issued: float | None = None) -> str:
+        """A game gives the time of its start, so that its addresses stay the same."""
+        hour = int(time.time() if issued is None else issued) // HOUR
+        return PREFIX + self._cipher.encrypt(LAYOUT.pack(hour, game, round, seat, clip), None).hex()
 
     def clip(self, ticket: str) -> int | None:
-        """The clip behind a ticket or its whole address; None if we did not issue it."""
+        """The clip behind a ticket or its whole address; None if we did not issue it, or it has expired."""
         try:
-            return int(LAYOUT.unpack(self._cipher.decrypt(bytes.fromhex(ticket.removeprefix(PREFIX)), None))[3])
+            hour, *_, clip = LAYOUT.unpack(self._cipher.decrypt(bytes.fromhex(ticket.removeprefix(PREFIX)), None))
         except (ValueError, InvalidTag):
             return None
+        return int(clip) if time.time() // HOUR <= hour + VALID_HOURS else None

@@ -47,9 +47,8 @@ class TextPacket(Packet):
 class Service:
     def __init__(self, deployment: Deployment, runtime: Runtime) -> None:
         self._deployment = deployment
-        campaign = Campaign(deployment.folder, deployment.database_url)
-        campaign.close()
-        campaign.db = campaign.db.twin(cache_megabytes=2)  # many connections, and each commit empties their caches
+        # A small cache: there are many connections, and each commit empties theirs.
+        campaign = Campaign(deployment.folder, deployment.database_url, cache_megabytes=2)
         stock = Stock(campaign)
         self._site = create_site(campaign, runtime.for_pages, stock)
         channel = "earmark-" + blake2b(b"channel", key=campaign.secret, digest_size=8).hexdigest()
@@ -68,8 +67,8 @@ class Service:
             channel=channel,
         ).server
         post = Post(self.sockets, deployment.redis_url, f"{channel}-nodes")
-        audio = self._site.extensions["tickets"].address
-        self._node = Node(campaign, stock, post, audio, runtime.for_games, deployment.capacity)
+        tickets = self._site.extensions["tickets"]
+        self._node = Node(campaign, stock, post, tickets, runtime.for_games, deployment.capacity)
         Sockets(self._node, self._read_cookie, runtime.for_doors)
         hops = deployment.proxies
         self._application = ProxyFix(self._site, x_for=hops, x_proto=hops, x_host=hops) if hops else self._site

@@ -55,7 +55,8 @@ class Site(Flask):
 
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith(PREFIX):
-            return redeem(self.extensions["campaign"], self.extensions["tickets"], environ)(environ, start_response)
+            campaign, tickets, stock = (self.extensions[name] for name in ("campaign", "tickets", "stock"))
+            return redeem(campaign, tickets, stock.retired, environ)(environ, start_response)
         return super().wsgi_app(environ, start_response)
 
     def dispatch_request(self) -> ResponseReturnValue:

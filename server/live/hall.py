@@ -1,10 +1,10 @@
 """The games that this node runs. Each change goes: step, store, and only then tell the players."""
 
 import heapq
-import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from random import Random
 from typing import Any
 
@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from earmark.game.commands import AnyMove, Away, Back, Join, Leave, Resume, Say, Start
 from earmark.game.events import Parted
 from earmark.game.rules import Refused
-from earmark.game.view import AudioAddress, view
+from earmark.game.view import view
 from earmark.server.live import metrics
 from earmark.server.live.messages import RollCall, Seated, Waits
 from earmark.server.live.post import Post
 from earmark.server.live.stock import Stock
 from earmark.server.live.table import Seating, Table
 from earmark.server.live.writer import Entry, Writer
+from earmark.server.tickets import Tickets
 
 TROUBLE = "The server could not save your last move. It will be sent again; nothing that was confirmed is lost."
 
@@ -27,9 +28,11 @@ TROUBLE = "The server could not save your last move. It will be sent again; noth
 class Room:
     """A table, with what the hall keeps about it."""
 
-    def __init__(self, table: Table, drop: Callable[["Room"], None], address: str = "") -> None:
+    def __init__(self, table: Table, drop: Callable[["Room"], None], tickets: Tickets, address: str = "") -> None:
         self.table = table
         self.address = address  # of the first player
+        # Each view repeats the addresses of its round and the next.
+        self.audio = lru_cache(maxsize=12)(partial(tickets.address, issued=table.began))
         self.nodes: dict[int, int] = {}  # where each player is connected
         self.alarm: float | None = None
         self.dropped = False
@@ -44,28 +47,31 @@ class Room:
 
 class Hall:
     def __init__(
-        self, stock: Stock, writer: Writer, post: Post, audio: AudioAddress, clock: Callable[[], float] = time.time
+        self, stock: Stock, writer: Writer, post: Post, tickets: Tickets, clock: Callable[[], float] = time.time
     ) -> None:
         self.rooms: dict[int, Room] = {}  # by game
         self.seated: dict[int, Room] = {}  # by player, until their leaving is stored
         self.dropped: set[int] = set()  # games to load from the log again
         self.clock = clock
-        self._stock, self._writer, self._post, self._audio = stock, writer, post, audio
+        self._stock, self._writer, self._post, self._tickets = stock, writer, post, tickets
         self._alarms: list[tuple[float, int]] = []
         self._moves: deque[tuple[int, AnyMove]] = deque()
         self._random = Random()
+        self._newest = 0
 
     def start(self, entrants: tuple[Waits, ...]) -> None:
         now, first, last = self.clock(), entrants[0].waiter, entrants[-1].waiter
+        # Microseconds: rising ids keep running games' rows together on disk, and a browser's numbers hold 53 bits.
+        self._newest = max(self._newest + 1, int(now * 1e6))
         start = Start(
-            secrets.randbits(52),  # a browser's numbers hold 53 bits
+            self._newest,
             self._stock.settings.rules,
             tuple(entrant.waiter.player for entrant in entrants),
             friends=bool(first.friend),
             same_address=first is not last and first.address == last.address,
         )
         table = Table.start(start, _seating(entrants, now), self._stock, self._random, now)
-        self._seat(Room(table, self._drop, first.address), entrants, now)
+        self._seat(Room(table, self._drop, self._tickets, first.address), entrants, now)
 
     def join(self, room: Room, entrant: Waits) -> None:
         now = self.clock()
@@ -75,7 +81,7 @@ class Hall:
 
     def adopt(self, table: Table, last_step_at: float) -> None:
         """Go on with a game that was replayed from its log."""
-        room, now = Room(table, self._drop), self.clock()
+        room, now = Room(table, self._drop, self._tickets), self.clock()
         self.rooms[table.game.id] = room
         self.seated |= dict.fromkeys(table.players(), room)
         table.apply(Resume(max(0.0, now - last_step_at)), now)
@@ -169,7 +175,7 @@ class Hall:
         for index, seat in enumerate(game.seats):
             player = seat.player
             if player is not None and (player == asker or (steps and seat.parting is None) or player in parted):
-                seen = view(game, index, now, self._audio)
+                seen = view(game, index, now, room.audio)
                 seen["ack"] = ack if player == asker else ""
                 views.append((player, seen))
 

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 
-from earmark.game.view import AudioAddress
 from earmark.server.live import messages, metrics
 from earmark.server.live.hall import Hall
 from earmark.server.live.lobby import Lobby
@@ -15,6 +14,7 @@ from earmark.server.live.writer import Writer
 from earmark.server.runtime import Offload
 from earmark.server.store import Campaign, games
 from earmark.server.store.database import StoreUnavailable
+from earmark.server.tickets import Tickets
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,11 @@ CROWD = 500
 
 class Node:
     def __init__(
-        self, campaign: Campaign, stock: Stock, post: Post, audio: AudioAddress, offload: Offload, capacity: int
+        self, campaign: Campaign, stock: Stock, post: Post, tickets: Tickets, offload: Offload, capacity: int
     ) -> None:
         self.campaign, self.stock, self.post, self.offload, self.capacity = campaign, stock, post, offload, capacity
         self.writer = Writer(self._commit, offload, post.server.eio.create_event())
-        self.hall = Hall(stock, self.writer, post, audio)
+        self.hall = Hall(stock, self.writer, post, tickets)
         self.lobby = Lobby(self.hall, post)
         self.lag = 0.0
         self._ownership: Ownership | None = None

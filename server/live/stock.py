@@ -1,4 +1,4 @@
-"""What games need from the database, kept in memory: the settings, the vocabulary and the deck."""
+"""What games need from the database, kept in memory: the settings, the vocabulary, the deck and retired clips."""
 
 import random
 import threading
@@ -12,9 +12,10 @@ from earmark.game.dealing import Dealer
 from earmark.game.deck import Deck, Listener
 from earmark.game.partner import Lexicon, lexicon_of
 from earmark.game.tags import Vocabulary
-from earmark.server.store import Campaign, decks, revisions, settings, vocabulary
+from earmark.server.store import Campaign, catalogue, decks, revisions, settings, vocabulary
 
 REST_FACTOR = 50  # reloading takes at most a fiftieth of the process's time
+AT_ONCE = {"settings", "retired"}
 
 
 class Stock:
@@ -22,6 +23,7 @@ class Stock:
     vocabulary: Vocabulary
     deck: Deck
     lexicon: Lexicon
+    retired: frozenset[int]
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
@@ -46,20 +48,23 @@ class Stock:
             versions: dict[str, object] = {
                 "settings": now["settings"],
                 "vocabulary": (now["vocabulary"], now["settings"], now["moderation"], now["model"]),
+                "retired": now["retirements"],
                 "deck": decks.number(connection),
             }
             stale = {name for name, version in versions.items() if self._loaded.get(name) != version}
             if time.monotonic() < self._rests_until:
-                stale &= {"settings"}
+                stale &= AT_ONCE
             began = time.thread_time()
             if "settings" in stale:
                 self.settings = settings.load(connection)
+            if "retired" in stale:
+                self.retired = frozenset(catalogue.retired(connection))
             if "vocabulary" in stale:
                 self.vocabulary = vocabulary.load(connection)
             if "deck" in stale:
                 deck = decks.load(connection)
                 self.deck, self.lexicon = deck, lexicon_of(list(deck.cards.values()), COMMON)
-        if stale - {"settings"}:
+        if stale - AT_ONCE:
             self._rests_until = time.monotonic() + REST_FACTOR * (time.thread_time() - began)
         self._loaded |= {name: versions[name] for name in stale}
         self.revisions = now

@@ -21,8 +21,8 @@ Seating = Sequence[tuple[Listener, float]]  # who sits down, and how long each h
 class Table:
     """Steps collect in `unsaved` until the caller hands them to the writer."""
 
-    def __init__(self, game: Game, seq: int, stock: Stock, random: Random) -> None:
-        self.game = game
+    def __init__(self, game: Game, seq: int, began: float, stock: Stock, random: Random) -> None:
+        self.game, self.began = game, began
         self.unsaved: list[Step] = []
         self.listeners: dict[int, Listener] = {}
         self._seq, self._stock, self._random = seq, stock, random
@@ -30,19 +30,19 @@ class Table:
 
     @classmethod
     def start(cls, start: Start, seating: Seating, stock: Stock, random: Random, now: float) -> "Table":
-        table = cls(new_game(start), 1, stock, random)
+        table = cls(new_game(start), 1, now, stock, random)
         table.unsaved.append(Step(start.game, 0, now, start, seated=table._seat(seating)))
         table._deal(now)
         return table
 
     @classmethod
     def replay(cls, history: Sequence[tuple[float, Command]], stock: Stock, random: Random) -> "Table":
-        start = history[0][1]
+        began, start = history[0]
         assert isinstance(start, Start)
         game = new_game(start)
         for at, command in history[1:]:
             game, _ = step(game, command, at)
-        table = cls(game, len(history), stock, random)
+        table = cls(game, len(history), began, stock, random)
         if not (game.live or game.over):
             table._restore_scripts()
         return table
@@ -97,7 +97,7 @@ class Table:
 
     def _remember(self, ended: RoundEnded) -> None:
         for item in ended.evidence:
-            self.listeners[item.player_id].spoken.add((item.clip_id, item.tag))
+            self.listeners[item.player_id].note(item.clip_id, (item.tag,))
 
     def _deal(self, now: float) -> None:
         while self.game.wants_deal:

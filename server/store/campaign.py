@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from earmark.server.errors import InputError
-from earmark.server.store.database import Database
+from earmark.server.store.database import CACHE_MEGABYTES, Database, file_url
 from earmark.server.store.locks import AdvisoryLocks, FileLocks, Locks
 from earmark.server.store.settings import read_value, write_value
 from earmark.server.store.upgrade import upgrade
@@ -17,7 +17,7 @@ MOVED_FILE = "moved-to-postgresql.db"
 class Campaign:
     """Opening a campaign creates or migrates it. Without a URL, its database is a SQLite file in the folder."""
 
-    def __init__(self, folder: Path, database_url: str | None = None) -> None:
+    def __init__(self, folder: Path, database_url: str | None = None, cache_megabytes: int = CACHE_MEGABYTES) -> None:
         self.folder = folder.resolve()
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the secret key and people's data
@@ -28,7 +28,7 @@ class Campaign:
         if not (database_url or (self.folder / DATABASE_FILE).exists()):
             (self.folder / DATABASE_FILE).touch(0o600)  # the folder may be an old one that others can read
         self.database_url = database_url
-        self.db = Database(database_url) if database_url else Database.at(self.folder / DATABASE_FILE)
+        self.db = Database(database_url or file_url(self.folder / DATABASE_FILE), cache_megabytes)
         upgrade(self.db)
 
     def audio_path(self, clip: int) -> Path:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, func, select
 from earmark.server.errors import InputError
 from earmark.server.progress import Progress
 from earmark.server.store.bulk import insert_many
-from earmark.server.store.database import Database
+from earmark.server.store.database import Database, file_url
 from earmark.server.store.schema import metadata
 from earmark.server.store.upgrade import upgrade
 
@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 5000
 def copy_to_file(source: Database, path: Path, progress: Progress) -> None:
     """Write a SQLite database at `path`, whichever kind the source is."""
     if not source.is_sqlite:
-        with closing(Database.at(path)) as target:
+        with closing(Database(file_url(path))) as target:
             copy_rows(source, target, progress)
         return
     with source.read() as connection, closing(sqlite3.connect(path)) as file:

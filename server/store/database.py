@@ -54,11 +54,6 @@ class Database:
             raise InputError('PostgreSQL needs the "cluster" extra: pip install ".[cluster]"') from error
         event.listen(self.engine, "connect", _prepare_postgresql)
 
-    @classmethod
-    def at(cls, path: Path) -> "Database":
-        """The SQLite database in this file."""
-        return cls(URL.create("sqlite", database=str(path)))
-
     def twin(self, cache_megabytes: int) -> "Database":
         """The same database, through connections of its own."""
         return Database(self.engine.url, cache_megabytes)
@@ -83,6 +78,10 @@ class Database:
             if opening := on_sqlite if self.is_sqlite else on_postgresql:
                 connection.exec_driver_sql(opening)
             yield connection
+
+
+def file_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
 
 
 @contextmanager

@@ -57,8 +57,10 @@ def load(connection: Connection) -> Deck:
 
 def listener(connection: Connection, player: Player) -> Listener:
     who = {"player": player.id}
-    spoken = {(clip, sys.intern(tag)) for clip, tag in connection.execute(_SPOKEN, who)}
-    return Listener(player.id, set(connection.scalars(_HEARD, who)), spoken)
+    known = Listener(player.id, set(connection.scalars(_HEARD, who).all()))
+    for clip, tag in connection.execute(_SPOKEN, who).all():
+        known.note(clip, (sys.intern(tag),))
+    return known
 
 
 def plain_cards(connection: Connection, ids: list[int], names: dict[int, str], heeded: set[int]) -> dict[int, Card]:

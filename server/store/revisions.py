@@ -4,6 +4,7 @@
 |---|---|
 | `evidence` | evidence or listens are added |
 | `collection` | clips or features are added or changed, or a clip becomes ready or is retired |
+| `retirements`, `withdrawals` | a clip is retired or brought back; a person withdraws |
 | `vocabulary` | a tag is added, merged, renamed, blocked or given a category |
 | `moderation` | old evidence counts differently: a merge, a block, an exclusion or a withdrawal |
 | `settings` | a setting changes |

@@ -24,7 +24,7 @@ REVISIONS = {
     "category": ("vocabulary",),
     "known": ("moderation",),
     "exclude": ("moderation",),
-    "retire": ("collection",),
+    "retire": ("collection", "retirements"),
     "report": (),
     "keep": (),
 }

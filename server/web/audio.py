@@ -1,5 +1,6 @@
 """Playable clips, with Range requests. No header tells one clip from another: no ETag, date or file name."""
 
+from collections.abc import Container
 from pathlib import Path
 from wsgiref.types import WSGIEnvironment
 
@@ -24,11 +25,13 @@ def send_clip(clip: int) -> Response:
     return _respond(campaign().audio_path(clip), request.environ)
 
 
-def redeem(source: Campaign, issuer: Tickets, environ: WSGIEnvironment) -> Response | HTTPException:
+def redeem(
+    source: Campaign, issuer: Tickets, retired: Container[int], environ: WSGIEnvironment
+) -> Response | HTTPException:
     """A game's audio. The ticket is the permission, so this needs no session, database, thread or Flask."""
     try:
-        if (clip := issuer.clip(environ["PATH_INFO"])) is None:
-            raise NotFound("There is no such clip.")
+        if (clip := issuer.clip(environ["PATH_INFO"])) is None or clip in retired:
+            raise NotFound("There is no such clip, or this address is over a week old.")
         return _respond(source.audio_path(clip), environ)
     except HTTPException as error:
         return error

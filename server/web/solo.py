@@ -82,7 +82,7 @@ def _draw(player: Player, skipped: OpenCard | None = None) -> OpenCard | None:
     with campaign().db.read() as connection:
         listener = decks.listener(connection, player)
     if skipped:
-        listener.spoken.update((skipped.deal.clips[0][0].id, question.tag) for question in skipped.deal.questions)
+        listener.note(skipped.deal.clips[0][0].id, (question.tag for question in skipped.deal.questions))
     dealt = current_app.extensions["stock"].deal("verify", [listener])  # the deck that games are dealt from
     if not dealt or dealt.kind != "verify":
         return None

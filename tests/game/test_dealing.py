@@ -85,7 +85,7 @@ def test_better_players_get_clips_that_are_more_alike_but_never_two_of_one_track
 
 def test_nobody_verifies_their_own_tag_or_answers_twice():
     deck = Deck(cards(3), (quiz(0, "own", barred=[1]), quiz(1, "said", "open")))
-    dealer, listeners = Dealer(deck, Random(0)), [Listener(1), Listener(2, spoken={(1, "said")})]
+    dealer, listeners = Dealer(deck, Random(0)), [Listener(1), Listener(2, spoken={1: ("said",)})]
     assert [question.tag for question in dealer.deal("verify", listeners).questions] == ["open"]
     assert dealer.deal("verify", listeners).kind == "describe"
 

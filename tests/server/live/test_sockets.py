@@ -10,8 +10,11 @@ import requests
 import socketio
 import websocket
 
-from earmark.server.store import Campaign, revisions
+from earmark.server.store import Campaign, moderation, revisions
+from earmark.server.store.players import create
 from earmark.server.store.schema.people import players
+from earmark.server.tickets import Tickets
+from support.machine import eventually
 from support.player import Player, begin_round, seat_together
 from support.records import logged_ids, selected, typed
 from support.server import Server
@@ -103,6 +106,14 @@ def test_audio_answers_range_requests_and_refuses_made_up_tickets(pair):
     assert (part.status_code, part.headers["Content-Range"], len(part.content)) == (206, "bytes 10-19/1000", 10)
     assert requests.get(address, headers={"Range": "bytes=5000-"}).status_code == 416
     assert {requests.get(bad).status_code for bad in (address[:-2], address + "zz", f"{ann.url}/audio/1")} == {404}
+
+
+def test_a_ticket_does_not_play_a_clip_while_it_is_retired(server, stocked):
+    address = server.url + Tickets(stocked.secret).address(0, 0, 0, 1)
+    for retired, status in ((True, 404), (False, 200)):
+        with stocked.db.write() as connection:
+            moderation.set_retired(connection, create(connection, "Ruth", "researcher").id, 1, retired)
+        eventually(lambda status=status: requests.get(address).status_code == status)
 
 
 def test_a_dropped_connection_resumes_the_round_and_a_resent_tag_counts_once(pair, stocked):
@@ -252,8 +263,29 @@ def answer_to(connection, *packets):
 PROBE = '42["move",{"type":"hear","round":-5,"id":"probe"}]'
 
 
+def test_a_move_may_come_in_fragments_around_a_ping(server, pair):
+    connection, frame = signed_socket(server, pair[0]), websocket.ABNF
+    connection.send_frame(frame.create_frame(PROBE[:9], frame.OPCODE_TEXT, fin=0))
+    connection.ping("still there?")
+    assert connection.recv_data(control_frame=True) == (frame.OPCODE_PONG, b"still there?")
+    connection.send_frame(frame.create_frame(PROBE[9:], frame.OPCODE_CONT))
+    assert '"late"' in answer_to(connection)
+
+
+def test_a_handshake_without_a_key_is_refused(server):
+    headers = {"Connection": "Upgrade", "Upgrade": "websocket"}
+    response = requests.get(f"{server.url}/socket.io/?EIO=4&transport=websocket", headers=headers)
+    assert (response.status_code, "Sec-WebSocket-Key" in response.text) == (400, True)
+
+
 @pytest.mark.parametrize(
-    "packets", [['42["cancel"]'] * 200, ['42["connect",{"REMOTE_ADDR":"10.0.0.1"}]'], ['42["move",{']]
+    "packets",
+    [
+        ['42["cancel"]'] * 200,
+        [PROBE.replace("probe", "x")] * 200,
+        ['42["connect",{"REMOTE_ADDR":"10.0.0.1"}]'],
+        ['42["move",{'],
+    ],
 )
 def test_a_flood_a_reserved_event_or_broken_json_closes_the_connection(server, pair, packets):
     ann, bob = pair

@@ -77,6 +77,14 @@ def test_a_withdrawal_blanks_the_words_keeps_the_sequence_and_stops_further_evid
     assert node.orphans([5])[0][0].game.round.outcome == table.game.round.outcome
 
 
+def test_a_withdrawal_also_blanks_words_that_were_replayed_to_others(any_campaign, node):
+    node.commit([games.Step(9, seq, 100, Say(f"word of {who}", round=1), who) for seq, who in enumerate((1, 2))])
+    with any_campaign.db.write() as connection:
+        games.blank_words(connection, 1)
+    log = str(selected(any_campaign, "SELECT command FROM log"))
+    assert ("word of 1" in log, "word of 2" in log) == (False, True)
+
+
 def test_a_game_that_cannot_be_replayed_is_ended_and_frees_its_players(any_campaign, node):
     steps = begun(any_campaign).unsaved
     node.commit([*steps, games.Step(5, len(steps), 103, Guess("same", round=99))])
