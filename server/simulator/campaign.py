@@ -132,4 +132,8 @@ def _rounds(
     rules = Rules(verify_every=design.verify_every, bonus_rounds=False)
     listeners = {player.id: Listener(player.id) for player in players}
     for game, pair in enumerate(meetings(players, rng)):
-        yield from play(game, rules, pair, partial(loop.deal, [listeners[player.id] for player in pair]), world, rng)
+        seated = [listeners[player.id] for player in pair]
+        for ended in play(game, rules, pair, partial(loop.deal, seated), world, rng):
+            for said in ended.evidence:  # as at a live table, since the deck may not have seen it yet
+                listeners[said.player_id].note(said.clip_id, [said.tag])
+            yield ended

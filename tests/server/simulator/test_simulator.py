@@ -40,10 +40,10 @@ def test_accomplices_meet_only_each_other():
 
 def test_a_campaign_is_repeatable_counts_every_round_and_asks_nobody_twice(music):
     corpus, world = music
-    first, again = (list(run_campaign(world, corpus, crowd(10), Design(), [100, 300], 0))[-1] for _ in range(2))
+    first, again = (list(run_campaign(world, corpus, crowd(10), Design(), [100, 600], 0))[-1] for _ in range(2))
     np.testing.assert_array_equal(first.words.clips, again.words.clips)
     words = first.words
-    assert first.listens == 300 == 2 * words.rounds.max()
+    assert first.listens == 600 == 2 * words.rounds.max()
     spoken = list(zip(words.players, words.clips, words.tags, strict=True))
     verified = np.flatnonzero(words.sources == 1)
     assert len(verified) > 100
