@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Integer, Table, bindparam, case, cast, exists, select
+from sqlalchemy import ARRAY, Connection, Integer, Table, bindparam, case, cast, func, select, tuple_
 
 from earmark.engine.arrays import Indices
 from earmark.engine.consensus.testimony import find
@@ -119,7 +119,10 @@ def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, 
 
 
 def _delete(connection: Connection, table: Table, rows: Sequence[Sequence[int]]) -> None:
-    if rows:
+    if rows and connection.dialect.name == "postgresql":  # which plans and answers each statement of many by itself
+        pairs = select(*(func.unnest(cast([row[at] for row in rows], ARRAY(Integer))) for at in (0, 1)))
+        connection.execute(table.delete().where(tuple_(table.c.clip_id, table.c.tag_id).in_(pairs)))
+    elif rows:
         statement = table.delete().where(table.c.clip_id == bindparam("clip"), table.c.tag_id == bindparam("tag"))
         connection.execute(statement, [{"clip": row[0], "tag": row[1]} for row in rows])
 
@@ -127,4 +130,5 @@ def _delete(connection: Connection, table: Table, rows: Sequence[Sequence[int]])
 def _drop_settled(connection: Connection, rows: list[list[int]]) -> None:
     same_pair = (labels.c.clip_id == suggestions.c.clip_id) & (labels.c.tag_id == suggestions.c.tag_id)
     touched = suggestions.c.clip_id.in_({row[0] for row in rows})
-    connection.execute(suggestions.delete().where(touched, exists().where(same_pair, labels.c.label != "unsure")))
+    label = select(labels.c.label).where(same_pair).scalar_subquery()  # for EXISTS, PostgreSQL reads every label
+    connection.execute(suggestions.delete().where(touched, label != "unsure"))
