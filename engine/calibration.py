@@ -43,8 +43,9 @@ def fit_platt(scores: Floats, labels: Floats) -> Sigmoids:
 
 def fit_shared(scores: Floats, labels: Floats) -> Sigmoids:
     """Tags borrow their slope from each other, so one with few examples is calibrated too. Slopes stay positive."""
-    rows = sample_rows(len(scores), _FITTED_CLIPS)
-    scores, labels = scores[rows], labels[rows]
+    if len(scores) > _FITTED_CLIPS:
+        rows = sample_rows(len(scores), _FITTED_CLIPS)
+        scores, labels = scores[rows], labels[rows]
     # The floor keeps the scores of a handful of clips, which barely differ, from being blown up.
     deviation = np.sqrt(scores.var(axis=0) + (labels.var(axis=0) + 0.01) * (0.1 / len(labels))).astype(np.float32)
     mean = scores.mean(axis=0)

@@ -16,6 +16,7 @@ from earmark.server.store.tags import Tag
 
 MOST_TAGS, MOST_PAIRS = 1000, 60_000_000  # the tags with the most labels are learnt
 _SCORED_CLIPS = 5000
+_BATCH_PAIRS = 3_000_000
 
 
 class Trained(NamedTuple):
@@ -39,7 +40,7 @@ def train(consensus: Consensus, corpus: Corpus, audible: Mask) -> Trained:
     spread = propagate(corpus.features, labelled, labels, corpus.artists, audible=audible[tags], blocks=corpus.blocks)
     join = fit_join(consensus, clips[labelled], tags, spread.probabilities[labelled])
     affinities, estimates = (np.empty((len(tags), len(clips)), np.float32) for _ in range(2))
-    for part in batches(len(clips), 16_384):
+    for part in batches(len(clips), _BATCH_PAIRS // len(tags)):
         affinities[:, part] = spread.probabilities[part].T
         estimates[:, part] = best_estimate(consensus, clips[part], tags, spread.probabilities[part], join).T
     origins = np.ascontiguousarray(((spread.origins + 1) * spread.suggested).T)
