@@ -8,7 +8,7 @@ from earmark.game.deal import Deal
 from earmark.game.rules import Rules
 
 
-class Tagged(Struct, frozen=True, tag=str.lower, omit_defaults=True):
+class Tagged(Struct, frozen=True, gc=False, tag=str.lower, omit_defaults=True):
     """In JSON, `type` is the class's name in lower case."""
 
 

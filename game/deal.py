@@ -26,7 +26,7 @@ class Question(Struct, frozen=True, gc=False):
     known: bool | None = None
 
 
-class Deal(Struct, frozen=True):
+class Deal(Struct, frozen=True, gc=False):
     kind: Kind
     clips: tuple[tuple[Clip, ...], tuple[Clip, ...]]  # for each seat: one clip, or three in the seat's own order
     questions: tuple[Question, ...] = ()

@@ -13,14 +13,14 @@ class Cue(Struct, frozen=True, array_like=True, gc=False):
     negated: bool = False
 
 
-class Recording(Struct, frozen=True):
+class Recording(Struct, frozen=True, gc=False):
     """What one person typed about a clip, and when."""
 
     player: int
     cues: tuple[Cue, ...]
 
 
-class Card(Struct, frozen=True):
+class Card(Struct, frozen=True, gc=False):
     """A clip, with what a stand-in knows about it."""
 
     clip: Clip
@@ -32,7 +32,7 @@ class Card(Struct, frozen=True):
     describers: tuple[int, ...] = ()  # the latest people to have described it
 
 
-class Quiz(Struct, frozen=True):
+class Quiz(Struct, frozen=True, gc=False):
     """The questions worth asking about one clip, best first, followed by any with a known answer."""
 
     clip: int

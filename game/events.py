@@ -9,7 +9,7 @@ from earmark.game.evidence import Comparison, Evidence, Listen
 Parting = Literal["finished", "left", "away", "idle", "silent"]
 
 
-class RoundEnded(Struct, frozen=True):
+class RoundEnded(Struct, frozen=True, gc=False):
     evidence: tuple[Evidence, ...]
     listens: tuple[Listen, ...]
     comparisons: tuple[Comparison, ...]

@@ -1,4 +1,7 @@
-"""A game at one moment. Nothing here is ever changed; a step builds a new state."""
+"""A game at one moment. Nothing here is ever changed; a step builds a new state.
+
+So there are no cycles, and `gc=False` spares the collector the states of thousands of games.
+"""
 
 from typing import Literal, TypeVar
 
@@ -23,7 +26,7 @@ class Said(Struct, frozen=True, gc=False):
     at: float
 
 
-class Hand(Struct, frozen=True):
+class Hand(Struct, frozen=True, gc=False):
     """What one seat has done in one round."""
 
     heard: bool = False
@@ -38,7 +41,7 @@ class Hand(Struct, frozen=True):
     points: int = 0
 
 
-class Round(Struct, frozen=True):
+class Round(Struct, frozen=True, gc=False):
     number: int
     deal: Deal
     company: Company
@@ -49,7 +52,7 @@ class Round(Struct, frozen=True):
     outcome: Outcome = ""
 
 
-class Tally(Struct, frozen=True):
+class Tally(Struct, frozen=True, gc=False):
     """What the end screen shows."""
 
     clips: tuple[Clip, ...] = ()
@@ -60,7 +63,7 @@ class Tally(Struct, frozen=True):
     won: int = 0
 
 
-class Seat(Struct, frozen=True):
+class Seat(Struct, frozen=True, gc=False):
     player: int | None  # None for a stand-in from the start
     parting: Parting | None = None  # once set, a stand-in has the seat
     away_since: float | None = None
@@ -75,7 +78,7 @@ class Seat(Struct, frozen=True):
         return None if self.parting else self.player
 
 
-class Game(Struct, frozen=True):
+class Game(Struct, frozen=True, gc=False):
     id: int
     rules: Rules
     seats: tuple[Seat, Seat]

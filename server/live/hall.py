@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from random import Random
-from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from earmark.game.commands import AnyMove, Away, Back, Join, Leave, Resume, Say, Start
@@ -171,13 +171,13 @@ class Hall:
         table = room.table
         steps, table.unsaved, game = table.unsaved, [], table.game
         parted = [event.player for step in steps for event in step.events if isinstance(event, Parted)]
-        views: list[tuple[int, dict[str, Any]]] = []
+        views: list[tuple[int, msgspec.Raw]] = []
         for index, seat in enumerate(game.seats):
             player = seat.player
             if player is not None and (player == asker or (steps and seat.parting is None) or player in parted):
                 seen = view(game, index, now, room.audio)
                 seen["ack"] = ack if player == asker else ""
-                views.append((player, seen))
+                views.append((player, msgspec.Raw(msgspec.json.encode(seen))))  # while it is in the cache
 
         def stored() -> None:
             for player in parted:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Text, bindparam, case, cast, func, select
 
 from earmark.game.commands import Command, Say
 from earmark.game.events import Event, GameEnded, Parted, PlaybackFailed, RoundEnded
@@ -25,7 +25,10 @@ _STANDING = (
     .where(people.players.c.id.in_(bindparam("players", expanding=True)))
     .order_by(people.players.c.id)
     .with_for_update(read=True, key_share=True)
+    .subquery()
 )
+# In one row: SQLite hands the interpreter to the games for each, and a commit would wait for it each time.
+_WITHDRAWN = select(func.aggregate_strings(case((_STANDING.c.withdrawn, cast(_STANDING.c.id, Text))), " "))
 
 
 class Step(NamedTuple):
@@ -118,8 +121,8 @@ def _encode(command: Command, *, blank: bool) -> str:
 
 
 def _withdrawn(connection: Connection, among: Collection[int]) -> set[int]:
-    rows = (row for batch in batches(among) for row in connection.execute(_STANDING, {"players": batch}).all())
-    return {player for player, withdrawn in rows if withdrawn}
+    found = (connection.scalar(_WITHDRAWN, {"players": batch}) or "" for batch in batches(among))
+    return set(map(int, " ".join(found).split()))
 
 
 def _record_seats(connection: Connection, node: int, steps: Sequence[Step]) -> None:

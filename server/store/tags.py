@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from earmark.server.store import revisions
 from earmark.server.store.bulk import batches, upsert
 from earmark.server.store.schema.collection import tags
+
+_NAMED = select(tags.c.name, tags.c.id).where(tags.c.name.in_(bindparam("names", expanding=True)))
 
 
 class Tag(NamedTuple):
@@ -42,5 +44,4 @@ def ids_for(connection: Connection, names: Iterable[str], *, imported: bool = Fa
 
 
 def _find(connection: Connection, names: list[str]) -> dict[str, int]:
-    query = select(tags.c.name, tags.c.id)
-    return {n: i for batch in batches(names) for n, i in connection.execute(query.where(tags.c.name.in_(batch)))}
+    return {name: tag for batch in batches(names) for name, tag in connection.execute(_NAMED, {"names": batch}).all()}
