@@ -43,7 +43,7 @@ def harvest(words: Records, hearings: Records, settled: Records) -> Harvest:
     if not hearings["seconds"].sum():
         return Harvest()
     played = words[of_source(words, PLAYED) & (words["answer"] != UNSURE)]
-    trusted = words[of_source(words, ("imported", "researcher")) & (words["answer"] == YES)]
+    trusted = words[of_source(words, ("imported", "researcher")) & (words["answer"] != UNSURE)]
     earned = np.isin(pairs(settled), pairs(played)) & ~np.isin(pairs(settled), pairs(trusted))
     hearings = hearings[np.argsort(hearings["at"])]
     minutes = np.cumsum(hearings["seconds"]) / 60

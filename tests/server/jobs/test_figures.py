@@ -54,6 +54,15 @@ def test_a_clip_is_covered_from_its_first_label_and_a_round_counts_once(any_camp
     assert (found.categories["instrumentation"], found.categories["mood"]) == ((3, 0), (1, 0))
 
 
+@pytest.mark.parametrize("known", [YES, NO])
+def test_answering_a_check_settles_no_label(campaign, known):
+    with stock(campaign).db.write() as connection:
+        drums = tags.ids_for(connection, ["drums"], imported=True)["drums"]
+        imported.append(connection, [(1, drums, None, known, 1)], imported.TRUSTED)
+    say(campaign, person(campaign), 1, "drums", source="verified", answer=known)
+    assert computed(campaign).harvest.labels == 0
+
+
 def test_agreement_takes_each_persons_last_answer_and_follows_an_exclusion(campaign):
     a, b, contrary = (person(campaign) for _ in range(3))
     stock(campaign, 4)
