@@ -80,14 +80,14 @@ export function comparison(tags, mine, { answers: theirs, missed }, other) {
   const agreed = tags.map((_, index) => ["yes", "no"].includes(mine[index]) && mine[index] === theirs[index]);
   const chip = (answer, tone = "") => element("td", {}, element("span", { class: `chip ${tone}` }, ANSWERS[answer] ?? "–"));
   const rows = tags.map((tag, index) => {
-    const [tone, verdict] = missed[index] ? ["bad", "✗ missed"] : agreed[index] ? ["good", "✓ agreed"] : ["", ""];
+    const [tone, verdict] = missed[index] ? ["bad", "✗ a check"] : agreed[index] ? ["good", "✓ agreed"] : ["", ""];
     const name = element("th", { scope: "row" }, element("bdi", {}, tag));
     return element("tr", {}, name, chip(mine[index], tone), chip(theirs[index], agreed[index] ? tone : ""), element("td", { class: `verdict ${tone}` }, verdict));
   });
   const heads = ["Tag", "You", other, "Result"].map((name) => element("th", { scope: "col" }, name));
   const table = element("table", { class: "compared" }, element("thead", {}, element("tr", {}, ...heads)), element("tbody", {}, ...rows));
   if (missed.includes(true)) {
-    return { table, tone: "bad", headline: "Missed a check", detail: "Some tags have a known answer. “Not sure” never costs points." };
+    return { table, tone: "bad", headline: "Missed a check", detail: "A check is a tag whose answer is known. “Not sure” never costs points." };
   }
   const count = agreed.filter(Boolean).length;
   const headline = count === tags.length ? "In full agreement!" : `Agreed on ${count} of ${tags.length}`;

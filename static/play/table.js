@@ -22,8 +22,8 @@ const PARTNERS = { stranger: "Partner", friend: "Friend", replay: "Replay", mach
 const COMPANY = {
   stranger: "Live partner",
   friend: "Your friend, live",
-  replay: "Not live: a replay of an earlier player",
-  machine: "Not live: the machine is your partner",
+  replay: "Not live: a replayed player",
+  machine: "Not live: with the machine",
   "": "Solo round",
 };
 const REMARK_MS = 5000;

@@ -170,7 +170,7 @@ def test_a_campaign_runs_from_the_first_link_to_a_download(server, window, music
         OWN_WORD,
     }
     volunteer.get_by_label("I understand").check()
-    press(volunteer, "Withdraw and delete my data")
+    press(volunteer, "Withdraw and delete")
     expect(owner.get_by_role("link", name="Download", exact=True)).to_have_count(0)
     assert not [name for name, content in export(owner).items() if OWN_WORD in content]
     stored = [path for path in server.folder.rglob("*") if path.is_file()]
