@@ -5,23 +5,18 @@
 Slow peers are timed on a sample and scaled up; `--full` runs LinearSVC and the exact neighbours whole.
 """
 
-import argparse
 import multiprocessing
-import os
-import platform
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 import psutil
 from engine_data import DATA, magnatagatune, real_collection
-from threadpoolctl import threadpool_limits
+from scoreboard import Line, Options, run, timed
 
 from earmark import engine
 from earmark.engine import sordo
@@ -31,35 +26,20 @@ from earmark.engine.evaluation.proposers import Proposers
 from earmark.engine.evaluation.tagging import evaluate_tagger
 from earmark.engine.metrics.propagation import score_proposals
 
-ACCURACY = "| Accuracy | Most common tags | Paper's method | Earmark | Floor |\n|---|---|---|---|---|"
-SPEED = "| Speed | Peer | Peer's time | Earmark | Ratio | Floor |\n|---|---|---|---|---|---|"
+ACCURACY = "Accuracy | Most common tags | Paper's method | Earmark | Floor"
+SPEED = "Speed | Peer | Peer's time | Earmark | Ratio | Floor"
 TRAINING_CLIPS, PROPAGATED_CLIPS, ANNOTATED = 21_642, 258_000, 0.48
 MOST_GIGABYTES, LEAST_RECALL = 2, 0.95
 collection = cache(real_collection)
 
 
-@dataclass(frozen=True)
-class Line:
-    table: str
-    cells: tuple[str, ...]
-    met: bool
-
-
-def timed(options: argparse.Namespace, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    clock = time.process_time if options.cpu else time.perf_counter
-    with threadpool_limits(options.threads):
-        start = clock()
-        result = work(*arguments)
-        return clock() - start, result
-
-
-def timed_alone(options: argparse.Namespace, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any, float]:
+def timed_alone(options: Options, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any, float]:
     """In a new process, so that its peak memory, in gigabytes and with its inputs, is known too."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_watched, options, work, *arguments).result()
 
 
-def _watched(options: argparse.Namespace, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any, float]:
+def _watched(options: Options, work: Callable[..., Any], *arguments: Any) -> tuple[float, Any, float]:
     # The system's own high-water mark would include the parent's, which a new process inherits.
     process, sizes, done = psutil.Process(), [], threading.Event()
 
@@ -81,7 +61,7 @@ def speed(name: str, peer: str, theirs: float, ours: float, floor: float, extra:
     return Line(SPEED, cells, met and theirs / ours >= floor)
 
 
-def accuracy(options: argparse.Namespace) -> Iterator[Line]:
+def accuracy(options: Options) -> Iterator[Line]:
     errors = []
     for name, floor in (("emotify", 0.74), ("majorminer", 0.815), ("cal500", 0.66)):
         report = evaluate_tagger(collection(name), methods=("ness", "default"), top=())
@@ -111,7 +91,7 @@ def accuracy(options: argparse.Namespace) -> Iterator[Line]:
         )
 
 
-def audio(options: argparse.Namespace) -> Iterator[Line]:
+def audio(options: Options) -> Iterator[Line]:
     import engine_peers as peers
 
     files = sorted((DATA / "emotify" / "originals").glob("*.mp3"))
@@ -132,7 +112,7 @@ def fit(model: Any, *data: np.ndarray) -> None:
     model.fit(*data)
 
 
-def training(options: argparse.Namespace) -> Iterator[Line]:
+def training(options: Options) -> Iterator[Line]:
     import engine_peers as peers
 
     features, labels, groups = magnatagatune(TRAINING_CLIPS, collection("emotify").ness_features)
@@ -166,7 +146,7 @@ def spread_by_default(features: np.ndarray, known: np.ndarray, labels: np.ndarra
     return engine.propagate(features, known, labels[known], groups).neighbours
 
 
-def propagation(options: argparse.Namespace) -> Iterator[Line]:
+def propagation(options: Options) -> Iterator[Line]:
     import engine_peers as peers
 
     features, labels, groups = magnatagatune(PROPAGATED_CLIPS, collection("emotify").ness_features)
@@ -191,31 +171,5 @@ def propagation(options: argparse.Namespace) -> Iterator[Line]:
         yield speed(title, name, exact, seconds, 4, f", {peak:.1f} GB, recall {recall:.3f}", met)
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (accuracy, audio, training, propagation)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="default: all")
-    parser.add_argument("--full", action="store_true", help="time LinearSVC and the exact neighbours whole")
-    parser.add_argument("--cpu", action="store_true", help="count processor time, for a machine that is not quiet")
-    parser.add_argument("--threads", type=int, default=1, help="for the engine and its peers alike")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    if not DATA.is_dir():
-        sys.exit(f"There is no research data at {DATA}. Set EARMARK_RESEARCH_DATA.")
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}; "
-        f"{'processor' if options.cpu else 'wall-clock'} time on {options.threads} thread(s)."
-    )
-    table, missed = None, 0
-    with threadpool_limits(options.threads):
-        for line in (line for name in options.parts or parts for line in parts[name](options)):
-            if line.table != table:
-                print(f"\n{(table := line.table)}")
-            print(f"| {' | '.join(line.cells)}{'' if line.met else ' MISSED'} |", flush=True)
-            missed += not line.met
-    return int(missed > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(__doc__, accuracy, audio, training, propagation))

@@ -1,29 +1,24 @@
 """The loop's quality and speed beside its baselines and crowd-kit. Exits non-zero if a floor is missed.
 
-    python benchmarks/loop.py [--full] [--cpu] [consensus] [listens] [cheats] [emotions] [freshness]
+    python benchmarks/loop.py [--full] [--cpu] [listens] [cheats] [emotions] [consensus] [freshness]
 
 All players are simulated. `--full` uses five seeds for the parts and the cheats too, and adds 258,000 clips.
 """
 
-import argparse
-import os
-import platform
 import sys
 import tempfile
-import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from engine_data import DATA, read_rows, real_collection
 from loop_campaign import add_play, busy_campaign
-from threadpoolctl import threadpool_limits
+from scoreboard import Line, Options, run, timed
 
 from earmark.engine import decode, descriptors
 from earmark.engine.consensus import Source, Words, fit_consensus
@@ -48,20 +43,7 @@ SPEED = "Speed | Peer | Earmark | Ratio | Floor"
 SEEDS, TARGET = (0, 1, 2, 3, 4), 0.8
 
 
-class Line(NamedTuple):
-    table: str
-    cells: tuple[str, ...]
-    met: bool = True
-
-
-def timed(options: argparse.Namespace, work, *arguments) -> float:
-    clock = time.process_time if options.cpu else time.perf_counter
-    started = clock()
-    work(*arguments)
-    return clock() - started
-
-
-def consensus(options: argparse.Namespace) -> Iterator[Line]:
+def consensus(options: Options) -> Iterator[Line]:
     from crowdkit.aggregation import DawidSkene, MajorityVote, OneCoinDawidSkene
 
     warnings.filterwarnings("ignore", module="crowdkit")
@@ -75,8 +57,8 @@ def consensus(options: argparse.Namespace) -> Iterator[Line]:
         yield Line(VOTES, (name, *(f"{score:.3f}" for score in (*peers, ours, floor))), ours >= floor)
     for count, kind in ((2, "yes or no"), (4, "one of four")):
         table = million_votes(count)
-        peer = min(timed(options, DawidSkene(n_iter=20).fit_predict, table) for _ in range(3))
-        ours = min(timed(options, fit_numbered, table, count) for _ in range(3))
+        peer = min(timed(options, DawidSkene(n_iter=20).fit_predict, table)[0] for _ in range(3))
+        ours = min(timed(options, fit_numbered, table, count)[0] for _ in range(3))
         cells = (f"A million generated votes, {kind}", f"Dawid-Skene {peer:.1f} s", f"{ours:.2f} s")
         yield Line(SPEED, (*cells, f"{peer / ours:.0f}x", "10x"), peer >= 10 * ours)
 
@@ -129,7 +111,7 @@ def savings(name: str, curves: dict[str, Curve], floor: float | None) -> Iterato
         yield Line(LISTENS.format(name, target), cells, not least or saving >= least)
 
 
-def listens(options: argparse.Namespace) -> Iterator[Line]:
+def listens(options: Options) -> Iterator[Line]:
     study = replace(majorminer(), listens=7) if options.full else majorminer()
     parts = replace(majorminer(), seeds=SEEDS if options.full else SEEDS[:1]).parts()
     yield from savings("majorminer", study.baselines() | parts | study.earmark(), 2)
@@ -140,7 +122,7 @@ def listens(options: argparse.Namespace) -> Iterator[Line]:
             yield Line(PLAN, (f"{each:g}", *shares, f"{found.mean():.2f}", f"{planned.labels:.2f}"))
 
 
-def cheats(options: argparse.Namespace) -> Iterator[Line]:
+def cheats(options: Options) -> Iterator[Line]:
     """Each campaign has 70 honest players, who give 2.5 listens a clip."""
 
     def final(study: Study) -> np.ndarray:
@@ -156,7 +138,7 @@ def cheats(options: argparse.Namespace) -> Iterator[Line]:
         yield Line(CHEATING, cells, honest - score < 0.05)
 
 
-def emotions(_options: argparse.Namespace) -> Iterator[Line]:
+def emotions(_options: Options) -> Iterator[Line]:
     clips, answers = (read_rows(DATA / "emotify" / file)[1:] for file in ("clips.csv", "emotion_answers.csv"))
     features = np.array([descriptors(decode(DATA / "emotify" / path)) for _, path, *_ in clips])
     row_of = {clip: row for row, (clip, *_) in enumerate(clips)}
@@ -168,22 +150,22 @@ def emotions(_options: argparse.Namespace) -> Iterator[Line]:
     yield from savings("emotify's real answers", study.baselines() | study.earmark(), None)
 
 
-def freshness(options: argparse.Namespace) -> Iterator[Line]:
+def freshness(options: Options) -> Iterator[Line]:
     """Through the real jobs, on SQLite."""
     for clips, rounds in [(5000, 7500), (258_000, 130_000)][: 1 + options.full]:
         with tempfile.TemporaryDirectory() as folder:
             campaign, truth = busy_campaign(Path(folder), clips, rounds)
             size, small = f"{clips:,} clips, {2 * rounds:,} listens", clips <= 5000
-            yield Line(SPEED, (f"First `learn`, {size}", "", f"{timed(options, learn, campaign):.1f} s", "", ""))
+            yield Line(SPEED, (f"First `learn`, {size}", "", f"{timed(options, learn, campaign)[0]:.1f} s", "", ""))
             add_play(campaign, truth, rounds, 20)
             for name, job, floor in (("Fresh labels and deck", labels.run, 5), ("Fresh model", model.run, 60)):
-                seconds = timed(options, job, campaign, unwatched)
+                seconds = timed(options, job, campaign, unwatched)[0]
                 cells = (f"{name}, {size}", "", f"{seconds:.1f} s", "", f"{floor} s" * small)
                 yield Line(SPEED, cells, seconds < floor or not small)
             with campaign.db.read() as connection:
                 dealer = Dealer(decks.load(connection), Random(0))
             campaign.close()
-        seconds = timed(options, deal_games, dealer, 1000)
+        seconds = timed(options, deal_games, dealer, 1000)[0]
         yield Line(SPEED, (f"One deal, {size}", "", f"{seconds / 6000 * 1e6:.0f} µs", "", ""))
 
 
@@ -194,30 +176,5 @@ def deal_games(dealer: Dealer, games: int) -> None:
             dealer.deal(kind, listeners)
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (listens, cheats, emotions, consensus, freshness)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="default: all")
-    parser.add_argument("--full", action="store_true", help="more seeds, longer campaigns, and 258,000 clips")
-    parser.add_argument("--cpu", action="store_true", help="count processor time, for a machine that is not quiet")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    if not DATA.is_dir():
-        sys.exit(f"There is no research data at {DATA}. Set EARMARK_RESEARCH_DATA.")
-    clock = "processor" if options.cpu else "wall-clock"
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}; {clock} time on one thread."
-    )
-    table, missed = None, 0
-    with threadpool_limits(1):
-        for line in (line for name in options.parts or parts for line in parts[name](options)):
-            if line.table != table:
-                print(f"\n| {(table := line.table)} |\n|{'---|' * len(line.cells)}")
-            print(f"| {' | '.join(line.cells)}{'' if line.met else ' MISSED'} |", flush=True)
-            missed += not line.met
-    return int(missed > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(__doc__, listens, cheats, emotions, consensus, freshness))
