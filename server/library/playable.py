@@ -3,6 +3,7 @@
 The encoder's bare frames are the whole file. So it carries no metadata, and clips of one length have one size.
 """
 
+import gc
 import os
 import time
 from pathlib import Path
@@ -83,4 +84,5 @@ def _write(order: tuple[tracks.Cut, Path]) -> str:
         file.flush()
         os.fsync(file.fileno())  # the row that says "ready" must not outlast its file in a power cut
     draft.replace(target)
+    gc.collect(1)  # PyAV leaves the samples in a reference cycle, which would otherwise pile up for hundreds of clips
     return ""
