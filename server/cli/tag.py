@@ -30,7 +30,9 @@ def command(files: tuple[Path, ...], top: int | None, as_json: bool) -> None:
     model = _model(open_campaign(create=False))
     results, skipped = [], []
     with progress_bar("Listening", "files") as progress:
-        analyses = on_all_cores(analyse, [Order(file, CLIP_SECONDS, 1) for file in files])
+        orders = [Order(file, CLIP_SECONDS, 1) for file in files]
+        # A lone file can spoil no other, and starting a process would take longer than hearing it.
+        analyses = on_all_cores(analyse, orders) if files[1:] else map(analyse, orders)
         for done, (file, analysis) in enumerate(zip(files, analyses, strict=True), 1):
             name = click.format_filename(file)
             if isinstance(analysis, Analysis):
