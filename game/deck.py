@@ -48,6 +48,7 @@ class Deck(Struct, frozen=True):
     checks: tuple[Quiz, ...] = ()  # each holds a known answer
     proven: frozenset[int] = frozenset()  # players whose answers have turned out good
     skills: dict[int, float] = field(default_factory=dict)  # from 0 to 1, by the rounds that a player wins
+    lexicon: dict[str, float] = field(default_factory=dict)  # for stand-ins; see `partner.lexicon_of`
 
 
 class Listener(Struct):

@@ -5,12 +5,13 @@ It knows its own clip and what the person has shown. It never reads which clip t
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from random import Random
 from typing import Literal
 
 from msgspec import Struct
 
+from earmark.game.categories import COMMON
 from earmark.game.commands import Answer, AnyMove, Guess, Pick, Say
 from earmark.game.deck import Card, Cue
 from earmark.game.rules import MOST_TAGS
@@ -36,7 +37,7 @@ class Script(Struct, frozen=True):
     hunch: Literal["same", "different"]  # for when the person's tags leave it undecided
 
 
-def lexicon_of(cards: Sequence[Card], music_words: Iterable[str]) -> Lexicon:
+def lexicon_of(cards: Collection[Card], music_words: Iterable[str] = COMMON) -> dict[str, float]:
     shares: Counter[str] = Counter()
     for card in cards:
         shares.update(_beliefs(card))

@@ -12,7 +12,7 @@ WIRE = "earmark.wire"  # in a socket's WSGI environment, if its driver is one
 class Wire(Protocol):
     """A WebSocket's messages, below Engine.IO and Socket.IO, whose dispatch costs more than a move."""
 
-    shortcut: Callable[[bytes], bool] | None  # sees each message first, and says whether it has dealt with it
+    shortcut: Callable[[bytes], bool] | None  # sees each message first, without waiting, and says if it took it
 
     def send_encoded(self, message: bytes) -> None:
         """Never waits."""

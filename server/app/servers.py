@@ -7,7 +7,6 @@ locked database never stops the event loop.
 import os
 import signal
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -17,9 +16,6 @@ from earmark.server.runtime import Offload, Runtime
 
 THREADS = (8, 1, 2)  # for pages, doors and games
 SHUTDOWN_SECONDS = 3
-CROWD, TURN_SECONDS = 500, float(os.environ.get("TURN", 0.004))
-
-_block = time.sleep  # before it is patched
 
 
 def on_gunicorn(deployment: Deployment) -> None:
@@ -102,8 +98,9 @@ SERVERS = {"gunicorn": on_gunicorn, "gevent": on_gevent, "eventlet": on_eventlet
 
 
 def patch_gevent() -> None:
-    from gevent import monkey
+    from gevent import config, monkey
 
+    config.track_greenlet_tree = False  # or each greenlet keeps a copy of the stack that spawned it
     monkey.patch_socket()
     monkey.patch_ssl()
     monkey.patch_time()
@@ -129,26 +126,7 @@ def _gevent_service(deployment: Deployment) -> Any:
     engine = service.sockets.eio
     engine._async = engine._async | {"websocket": WebSocket}  # Engine.IO has no option for its driver
     service.start()
-    _take_turns(lambda: len(engine.sockets) >= CROWD)
     return service
-
-
-def _take_turns(crowded: Callable[[], bool]) -> None:
-    """In a crowd, let events gather between two looks at the sockets.
-
-    Taken one by one, each finds the processor's caches cold and takes the interpreter from the thread that commits.
-    """
-    import gevent
-
-    began = 0.0
-
-    def pause() -> None:
-        nonlocal began
-        if crowded() and (rest := began + TURN_SECONDS - time.monotonic()) > 0:
-            _block(rest)
-        began = time.monotonic()
-
-    gevent.get_hub().loop.prepare(ref=False).start(pause)
 
 
 def _offload(run_in_thread: Callable[[Callable[[], Any]], Any]) -> Offload:

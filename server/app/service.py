@@ -1,6 +1,5 @@
 """One web process: the site, the sockets and the worker beside them, as one WSGI application."""
 
-import gc
 import logging
 import os
 import subprocess
@@ -15,6 +14,7 @@ from socketio.packet import Packet
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from earmark.server.app.deployment import Deployment
+from earmark.server.app.garbage import collect_forever
 from earmark.server.app.site import create_site
 from earmark.server.live.node import Node
 from earmark.server.live.post import Post
@@ -85,10 +85,8 @@ class Service:
         self.sockets.start_background_task(self._site.offload, self._compile_templates)
         if self._deployment.worker:
             self.sockets.start_background_task(self._keep_worker)
-        # A collection stalls every game: exempt all that start-up made, keep young ones short and full ones rare.
-        gc.freeze()
-        gc.set_threshold(2000, 4, 500)
-        sys.setswitchinterval(0.0002)  # a page's thread hands the interpreter back to the games this soon
+        self.sockets.start_background_task(collect_forever, self.sockets.sleep)
+        sys.setswitchinterval(0.00005)  # a page's thread hands the interpreter back to the games this soon
 
     def stop(self) -> None:
         """Games stay in the log as they are, and go on at the next start or at another node."""

@@ -1,16 +1,16 @@
-"""Engine.IO's WebSocket on gevent, with the bounds that its default driver lacks, and a third of its cost.
+"""Engine.IO's WebSocket on gevent, with the bounds that its default driver lacks, and at a fraction of its cost.
 
 A message is refused while it arrives, not after it is buffered; nothing is read ahead of the handler; a flood cannot
 starve other players; and a peer that is silent, or does not read, loses its socket.
 """
 
 import socket
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import gevent
-import gevent.socket
+from gevent.event import Event
 from websockets.datastructures import Headers
 from websockets.frames import DATA_OPCODES, CloseCode
 from websockets.http11 import Request
@@ -27,35 +27,40 @@ HANDSHAKE = ("CONNECTION", "UPGRADE", "SEC_WEBSOCKET_KEY", "SEC_WEBSOCKET_VERSIO
 
 class WebSocket:
     def __init__(self, handler: Callable[["WebSocket"], Any], server: Any) -> None:
+        self.shortcut: Callable[[bytes], bool] | None = None
         self._handler = handler
         self._protocol = ServerProtocol(state=OPEN, max_size=server.max_http_buffer_size)
-        self._messages = self._receive()
-        self.shortcut: Callable[[bytes], bool] | None = None
+        self._inbox: list[bytes] = []
+        self._message = b""  # its fragments so far
+        self._ended = self._flooding = False
+        self._woken = Event()
 
     def __call__(self, environ: dict[str, Any], _start_response: object) -> list[bytes]:
-        self._socket: Any = environ[SOCKET]  # gevent's, whose `send` takes a time-out
+        self._socket: socket.socket = environ[SOCKET]
+        self._socket.setblocking(False)
+        self._readable = gevent.get_hub().loop.io(self._socket.fileno(), READABLE)
         environ[WIRE] = self
         try:
-            headers = Headers((name.replace("_", "-"), environ.get(f"HTTP_{name}", "")) for name in HANDSHAKE)
-            response = self._protocol.accept(Request("/", headers))
-            self._write(response.serialize())
-            if response.status_code != 101:
-                self._shut()
+            self._accept(environ)
             self._handler(self)
         finally:
             self.close()
-            self._messages.close()  # these three refer back to us, and full collections are rare
-            self._protocol.parser.close()
+            self._readable.close()
+            self._protocol.parser.close()  # it and the shortcut are in cycles, and full collections are rare
             self.shortcut = None
         if environ["SERVER_SOFTWARE"].startswith("gunicorn"):
             raise StopIteration  # its sign that no HTTP response is to follow
         return []
 
     def wait(self) -> str | None:
-        for message in self._messages:
-            if not (self.shortcut and self.shortcut(message)):
-                return message.decode()
-        return None
+        """The next message that the shortcut has not taken; None at the end."""
+        while not (self._inbox or self._ended):
+            if self._flooding:
+                gevent.sleep(0.05)
+            self._woken.clear()
+            self._readable.start(self._read)
+            self._woken.wait()
+        return self._inbox.pop(0).decode() if self._inbox else None
 
     def send(self, message: str) -> None:
         self.send_encoded(message.encode())
@@ -69,38 +74,60 @@ class WebSocket:
         self._protocol.fail(CloseCode.NORMAL_CLOSURE)  # says goodbye, and waits for no answer
         self._flush()
 
-    def _receive(self) -> Generator[bytes]:
-        protocol, message = self._protocol, b""
-        with gevent.get_hub().loop.io(self._socket.fileno(), READABLE) as readable:
-            while protocol.state is OPEN:
-                gevent.socket.wait(readable)  # `recv` would try in vain first
-                if not (data := self._socket.recv(READ_BYTES)):
-                    return
-                protocol.receive_data(data)
-                self._flush()
-                frames: list[Any] = protocol.events_received()
-                for frame in frames:
-                    if frame.opcode in DATA_OPCODES:
-                        message += frame.data
-                        if frame.fin:
-                            yield message
-                            message = b""
-                if len(data) == READ_BYTES:
-                    gevent.sleep(0.05)  # no honest client fills the buffer
+    def _accept(self, environ: dict[str, Any]) -> None:
+        headers = Headers((name.replace("_", "-"), environ.get(f"HTTP_{name}", "")) for name in HANDSHAKE)
+        response = self._protocol.accept(Request("/", headers))
+        self._write(response.serialize())
+        if response.status_code != 101:
+            self._end()
+
+    def _read(self) -> None:
+        """Runs on the event loop itself, so a move wakes no greenlet. Nothing here may wait."""
+        try:
+            data = self._socket.recv(READ_BYTES)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        self._protocol.receive_data(data)
+        self._flush()
+        frames: list[Any] = self._protocol.events_received()
+        for frame in frames:
+            if frame.opcode in DATA_OPCODES:
+                self._message += frame.data
+                if frame.fin:
+                    self._deliver()
+        self._flooding = len(data) == READ_BYTES  # no honest client fills the buffer
+        if not data:
+            self._end()
+        elif self._inbox or self._flooding:
+            self._wake()
+
+    def _deliver(self) -> None:
+        message, self._message = self._message, b""
+        if self._inbox or not (self.shortcut and self.shortcut(message)):
+            self._inbox.append(message)
 
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():
             self._write(data)
 
     def _write(self, data: bytes) -> None:
-        """Never waits. A peer that has let its buffer fill is closed, and gets a whole view when it is back."""
+        """A peer that has let its buffer fill is closed, and gets a whole view when it is back."""
         try:
-            if data and self._socket.send(data, timeout=0.0) == len(data):  # b"" asks for the end
+            if data and self._socket.send(data) == len(data):  # b"" is how the protocol asks for the end
                 return
         except OSError:
             pass
-        self._shut()
+        self._end()
 
-    def _shut(self) -> None:
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)  # wakes the reader
+    def _end(self) -> None:
+        if not self._ended:
+            self._ended = True
+            self._wake()
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _wake(self) -> None:
+        self._readable.stop()
+        self._woken.set()

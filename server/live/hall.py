@@ -175,8 +175,7 @@ class Hall:
         for index, seat in enumerate(game.seats):
             player = seat.player
             if player is not None and (player == asker or (steps and seat.parting is None) or player in parted):
-                seen = view(game, index, now, room.audio)
-                seen["ack"] = ack if player == asker else ""
+                seen = view(game, index, now, room.audio, ack if player == asker else "")
                 views.append((player, msgspec.Raw(msgspec.json.encode(seen))))  # while it is in the cache
 
         def stored() -> None:

@@ -18,7 +18,7 @@ from earmark.server.tickets import Tickets
 
 log = logging.getLogger(__name__)
 
-COMMIT_SECONDS = 0.025  # the least time between commits; one costs as much as several moves
+COMMIT_SECONDS = 0.018  # the least time between commits; one costs as much as several moves
 TICK_SECONDS = 0.05
 UPKEEP_SECONDS = 0.5
 VETTING_SECONDS = 5

@@ -117,7 +117,7 @@ class Sockets:
             return False
         try:
             _, move = _decode_move(packet.removeprefix(EVENT))
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return False
         if self._gate.admits(connection) and self._post.lines.get(line.player) is line:
             self._route(line, move)

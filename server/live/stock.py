@@ -6,15 +6,14 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from earmark.game.categories import COMMON
 from earmark.game.deal import Deal, Kind
 from earmark.game.dealing import Dealer
 from earmark.game.deck import Deck, Listener
-from earmark.game.partner import Lexicon, lexicon_of
 from earmark.game.tags import Vocabulary
 from earmark.server.store import Campaign, catalogue, decks, revisions, settings, vocabulary
 
 REST_FACTOR = 50  # reloading takes at most a fiftieth of the process's time
+GAMES_TURN_SECONDS = 0.005  # between two parts of a deck
 AT_ONCE = {"settings", "retired"}
 
 
@@ -22,7 +21,6 @@ class Stock:
     settings: settings.Settings
     vocabulary: Vocabulary
     deck: Deck
-    lexicon: Lexicon
     retired: frozenset[int]
 
     def __init__(self, campaign: Campaign) -> None:
@@ -62,8 +60,7 @@ class Stock:
             if "vocabulary" in stale:
                 self.vocabulary = vocabulary.load(connection)
             if "deck" in stale:
-                deck = decks.load(connection)
-                self.deck, self.lexicon = deck, lexicon_of(list(deck.cards.values()), COMMON)
+                self.deck = decks.load(connection, pause=GAMES_TURN_SECONDS if self._dealer else 0)
         if stale - AT_ONCE:
             self._rests_until = time.monotonic() + REST_FACTOR * (time.thread_time() - began)
         self._loaded |= {name: versions[name] for name in stale}

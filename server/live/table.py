@@ -75,7 +75,7 @@ class Table:
         game = self.game
         if not self._scripts or game.round is None or game.round.number not in self._scripts:
             return None
-        return partner.next_move(game, self._scripts[game.round.number], self._stock.lexicon)
+        return partner.next_move(game, self._scripts[game.round.number], self._stock.deck.lexicon)
 
     def _seat(self, seating: Seating) -> list[tuple[int, float]]:
         self.listeners |= {listener.player: listener for listener, _ in seating}

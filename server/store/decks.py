@@ -1,14 +1,18 @@
 """The deck that the worker last prepared, and what dealing needs to know about a player."""
 
 import sys
+import time
+import zlib
 from collections import defaultdict
 from itertools import groupby
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from msgspec.structs import replace
+from sqlalchemy import Connection, Text, bindparam, cast, func, select
 
 from earmark.game.deal import Clip
 from earmark.game.deck import Card, Cue, Deck, Listener, Recording
+from earmark.server.store.bulk import batches
 from earmark.server.store.conditions import LISTEN_DESCRIBING
 from earmark.server.store.players import Player
 from earmark.server.store.schema.collection import clips, tags
@@ -17,12 +21,14 @@ from earmark.server.store.schema.testimony import evidence, listens
 
 RECENT = 80  # more than a game's worth; the deck knows the rest
 RECORDINGS = 3  # on one card
+CARDS_A_PART = 200
 
 _HEARD = (
     select(listens.c.clip_id)
     .where(listens.c.player_id == bindparam("player"))
     .order_by(listens.c.id.desc())
     .limit(RECENT)
+    .subquery()
 )
 _SPOKEN = (
     select(evidence.c.clip_id, tags.c.name)
@@ -30,11 +36,24 @@ _SPOKEN = (
     .where(evidence.c.player_id == bindparam("player"))
     .order_by(evidence.c.id.desc())
     .limit(RECENT)
+    .subquery()
 )
+# In few rows: SQLite hands the interpreter to the games for each, and a rush of arrivals would wait for it each time.
+_HEARD_IN_A_ROW = select(func.aggregate_strings(cast(_HEARD.c.clip_id, Text), " "))
+_SPOKEN_BY_CLIP = select(_SPOKEN.c.clip_id, func.aggregate_strings(_SPOKEN.c.name, "\n")).group_by(_SPOKEN.c.clip_id)
 
 
-def save(connection: Connection, deck: Deck) -> None:
-    number = connection.scalar(decks.insert().values(deck=msgspec.msgpack.encode(deck)).returning(decks.c.id))
+_decode_cards = msgspec.msgpack.Decoder(dict[int, Card]).decode
+
+
+def pack(deck: Deck) -> bytes:
+    """Apart from `save`, and small, because games wait for that transaction."""
+    parts = [dict(part) for part in batches(deck.cards.items(), CARDS_A_PART)]
+    return zlib.compress(msgspec.msgpack.encode((replace(deck, cards={}), parts)), level=1)
+
+
+def save(connection: Connection, packed: bytes) -> None:
+    number = connection.scalar(decks.insert().values(deck=packed).returning(decks.c.id))
     connection.execute(decks.delete().where(decks.c.id < number))
 
 
@@ -43,24 +62,23 @@ def number(connection: Connection) -> int:
     return connection.scalar(select(func.max(decks.c.id))) or 0
 
 
-def load(connection: Connection) -> Deck:
+def load(connection: Connection, pause: float = 0) -> Deck:
+    """Decoding holds the interpreter, and so every game. `pause` is the seconds that they get after each part."""
     packed = connection.scalar(select(decks.c.deck).order_by(decks.c.id.desc()).limit(1))
     if not packed:
         return Deck()
-    # A card at a time: one call for the whole deck would hold the interpreter, and so every game, until it is done.
-    parts = msgspec.msgpack.decode(packed, type=dict[str, msgspec.Raw])
-    cards = msgspec.msgpack.decode(parts.pop("cards"), type=dict[int, msgspec.Raw])
-    decode = msgspec.msgpack.Decoder(Card).decode
-    rest = msgspec.msgpack.decode(msgspec.msgpack.encode(parts), type=Deck)
-    return msgspec.structs.replace(rest, cards={clip: decode(card) for clip, card in cards.items()})
+    rest, parts = msgspec.msgpack.decode(zlib.decompress(packed), type=tuple[Deck, list[msgspec.Raw]])
+    for part in parts:
+        time.sleep(pause)
+        rest.cards.update(_decode_cards(part))
+    return rest
 
 
 def listener(connection: Connection, player: Player) -> Listener:
     who = {"player": player.id}
-    known = Listener(player.id, set(connection.scalars(_HEARD, who).all()))
-    for clip, tag in connection.execute(_SPOKEN, who).all():
-        known.note(clip, (sys.intern(tag),))
-    return known
+    heard = set(map(int, (connection.scalar(_HEARD_IN_A_ROW, who) or "").split()))
+    spoken = {clip: tuple(map(sys.intern, said.split("\n"))) for clip, said in connection.execute(_SPOKEN_BY_CLIP, who)}
+    return Listener(player.id, heard, spoken)
 
 
 def plain_cards(connection: Connection, ids: list[int], names: dict[int, str], heeded: set[int]) -> dict[int, Card]:

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from earmark.game.rules import Rules
 from earmark.server.errors import InputError
 from earmark.server.store import revisions
 from earmark.server.store.bulk import upsert
 from earmark.server.store.schema.operation import settings
+
+_VALUE = select(settings.c.value).where(settings.c.name == bindparam("name"))
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,7 +59,7 @@ def change(connection: Connection, **changes: Any) -> Settings:
 
 
 def read_value(connection: Connection, name: str) -> Any:
-    return json.loads(connection.scalar(select(settings.c.value).where(settings.c.name == name)) or "null")
+    return json.loads(connection.scalar(_VALUE, {"name": name}) or "null")
 
 
 def write_value(connection: Connection, name: str, value: Any, *, replace: bool = True) -> None:

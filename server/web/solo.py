@@ -5,7 +5,7 @@ import time
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, abort, current_app, render_template
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from earmark.game.solo import mark
 from earmark.game.view import credit
@@ -66,7 +66,7 @@ def answer() -> dict[str, Any]:
         "points": marked.points,
         "answers": marked.answers,
         "missed": marked.missed,
-        "track": credit(card.deal.clips[0][0]),
+        "track": to_builtins(credit(card.deal.clips[0][0])),
         "standing": level_of(player._replace(points=player.points + marked.points)),
         "next": _face(_draw(player)),
     }

@@ -1,5 +1,7 @@
 """A game with no server: commands go straight to `step`, on a clock that the test moves."""
 
+import msgspec
+
 from earmark.game import timing
 from earmark.game.commands import Guess, Hear, Next, Offer, Start, Tick
 from earmark.game.deal import Clip, Deal
@@ -54,7 +56,8 @@ class Seats:
         self.now = end
 
     def view(self, seat):
-        return view(self.game, seat, self.now, lambda game, round, seat, _clip: f"/audio/{game}-{round}-{seat}")
+        seen = view(self.game, seat, self.now, lambda game, round, seat, _clip: f"/audio/{game}-{round}-{seat}")
+        return msgspec.to_builtins(seen)
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

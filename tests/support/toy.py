@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from earmark.game.deal import Clip, Question
 from earmark.game.deck import Card, Deck, Quiz
+from earmark.game.partner import lexicon_of
 from earmark.server.store import decks, tags
 from earmark.server.store.schema import metadata
 from support.stocked import WORDS, stock
@@ -32,7 +33,7 @@ def furnish(campaign, count=8, questions=QUESTIONS):
     quizzes = tuple(Quiz(n, questions, (frozenset(),) * len(questions)) for n in cards)
     with campaign.db.write() as connection:
         tags.ids_for(connection, [*WORDS, "harpsichord", *(question.tag for question in questions)], imported=True)
-        decks.save(connection, Deck(cards, quizzes))
+        decks.save(connection, decks.pack(Deck(cards, quizzes, lexicon=lexicon_of(cards.values()))))
     return campaign
 
 

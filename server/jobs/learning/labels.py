@@ -5,11 +5,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import structs
 
 from earmark.engine.consensus import Consensus
 from earmark.engine.estimate import join_among
 from earmark.engine.selection import select
 from earmark.game.deck import Deck
+from earmark.game.partner import lexicon_of
 from earmark.server.jobs.learning.deck import build_deck, clips_of, trustworthy
 from earmark.server.jobs.learning.findings import findings_of
 from earmark.server.jobs.learning.reading import Reader, Reading, persistently
@@ -49,9 +51,9 @@ def _refresh(campaign: Campaign, memory: _Memory) -> dict[str, Any]:
             stored = verdicts.stored_labels(connection)
         deck = _deck(connection, reading, prior)
     held, changed = verdicts.update_labels(campaign.db, stored, _labels(reading.consensus))
-    found = findings_of(reading)
+    found, packed = findings_of(reading), decks.pack(deck)
     with campaign.db.write() as connection:
-        decks.save(connection, deck)
+        decks.save(connection, packed)
         findings.save(connection, **found)
         memory.revisions = revisions.current(connection)["labels"], now["moderation"]
     memory.labels = held
@@ -76,7 +78,8 @@ def _deck(connection: Connection, reading: Reading, prior: model.Model | None) -
     in_force = enumerate(reading.in_force.tolist())
     names = {tag: reading.tags[counted].name for tag, counted in in_force if counted >= 0}
     cards = decks.plain_cards(connection, clips_of(selection), names, trustworthy(reading.consensus))
-    return build_deck(selection, cards, names, reading.consensus, reading.listens, prior)
+    deck = build_deck(selection, cards, names, reading.consensus, reading.listens, prior)
+    return structs.replace(deck, lexicon=lexicon_of(deck.cards.values()))
 
 
 def _in_force(prior: model.Model, reading: Reading) -> model.Model:

@@ -229,7 +229,7 @@ def test_an_oversized_message_is_refused_before_it_has_arrived(server):
     connection = raw_socket(server)
     announced_gigabyte = b"\x81\xff" + (2**30).to_bytes(8) + b"\0\0\0\0"
     connection.sock.sendall(announced_gigabyte + b"x" * 8000)
-    assert connection.recv_data()[1][:2] == (1009).to_bytes(2)
+    assert connection.recv_frame().data[:2] == (1009).to_bytes(2)
 
 
 @pytest.mark.parametrize("framing", ["Content-Length: 5000000000", "Transfer-Encoding: chunked"])
