@@ -6,15 +6,16 @@ young generations would fill for seconds, and take 60 ms to visit.
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import NoReturn
 
 YOUNG_SECONDS = 0.1
 TURNS_A_CHECK = 600
-GROWTH = 2  # a full collection takes half a second in a crowd, so it waits until memory has grown this much
+# A full collection takes a third of a second in a crowd, so it waits for growth that the crowd does not explain.
+GROWTH, BLOCKS_A_CONNECTION = 1.5, 800
 
 
-def collect_forever(sleep: Callable[[float], None]) -> NoReturn:
+def collect_forever(sleep: Callable[[float], None], connections: Sized) -> NoReturn:
     gc.freeze()  # what start-up made stays
     gc.set_threshold(10_000, 10, 2**30)
     blocks = sys.getallocatedblocks()
@@ -22,6 +23,6 @@ def collect_forever(sleep: Callable[[float], None]) -> NoReturn:
         for _ in range(TURNS_A_CHECK):
             sleep(YOUNG_SECONDS)
             gc.collect(1)
-        if sys.getallocatedblocks() > GROWTH * blocks:
+        if sys.getallocatedblocks() > GROWTH * blocks + BLOCKS_A_CONNECTION * len(connections):
             gc.collect()
             blocks = sys.getallocatedblocks()

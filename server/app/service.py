@@ -85,7 +85,7 @@ class Service:
         self.sockets.start_background_task(self._site.offload, self._compile_templates)
         if self._deployment.worker:
             self.sockets.start_background_task(self._keep_worker)
-        self.sockets.start_background_task(collect_forever, self.sockets.sleep)
+        self.sockets.start_background_task(collect_forever, self.sockets.sleep, self.sockets.eio.sockets)
         sys.setswitchinterval(0.00005)  # a page's thread hands the interpreter back to the games this soon
 
     def stop(self) -> None:

@@ -56,7 +56,7 @@ class Site(Flask):
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith(PREFIX):
             campaign, tickets, stock = (self.extensions[name] for name in ("campaign", "tickets", "stock"))
-            return redeem(campaign, tickets, stock.retired, environ)(environ, start_response)
+            return redeem(campaign, tickets, stock.retired, environ, start_response)
         return super().wsgi_app(environ, start_response)
 
     def dispatch_request(self) -> ResponseReturnValue:

@@ -1,9 +1,11 @@
 """gunicorn's gevent worker, patched as `servers` describes, and closing its WebSockets when told to end."""
 
+import os
 import socket
-from typing import Any
+from typing import Any, BinaryIO
 
 import gevent
+import gevent.socket
 from gunicorn.workers.ggevent import GeventWorker
 
 from earmark.server.app.servers import patch_gevent
@@ -16,6 +18,7 @@ class Worker(GeventWorker):
 
     def patch(self) -> None:
         patch_gevent()
+        gevent.socket.socket.sendfile = _send_file
         self.sockets = [socket.socket(s.FAMILY, socket.SOCK_STREAM, fileno=s.sock.detach()) for s in self.sockets]
 
     def handle_request(self, listener_name: object, req: Any, sock: object, addr: object) -> None:
@@ -31,3 +34,15 @@ class Worker(GeventWorker):
             gevent.spawn(service.stop)  # open sockets would hold the shutdown for the whole grace period
 
     handle_quit = handle_exit  # Ctrl-C
+
+
+def _send_file(peer: socket.socket, file: BinaryIO, offset: int, count: int) -> None:
+    """By the kernel. gevent's `sendfile` reads and sends 8 KB at a time."""
+    end = offset + count
+    while offset < end:
+        try:
+            if not (sent := os.sendfile(peer.fileno(), file.fileno(), offset, end - offset)):
+                raise OSError("The file has become shorter.")
+            offset += sent
+        except BlockingIOError:
+            gevent.socket.wait_write(peer.fileno())

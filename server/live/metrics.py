@@ -4,7 +4,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 CONNECTED = Gauge("earmark_players_connected", "Players with a socket to this node.")
 SEATED = Gauge("earmark_players_seated", "Players in games that this node runs.")
-LAG = Gauge("earmark_loop_lag_seconds", "How late the event loop's timer is, smoothed.")
+TURN = Gauge("earmark_turn_seconds", "Time to take, store and answer the moves that have gathered, smoothed.")
 STEPS = Counter("earmark_steps", "Steps of games stored in the event log.")
 REFUSED = Counter("earmark_moves_refused", "Moves that the rules did not allow.", ["reason"])
 TURNED_AWAY = Counter("earmark_turned_away", "Times that a newcomer was told that the server is full.")

@@ -22,8 +22,9 @@ COMMIT_SECONDS = 0.018  # the least time between commits; one costs as much as s
 TICK_SECONDS = 0.05
 UPKEEP_SECONDS = 0.5
 VETTING_SECONDS = 5
-# On a machine too slow for `capacity`, a late event loop closes the door first. A small crowd never causes that.
-STRAINED_SECONDS = 0.03
+# On a machine too slow for `capacity`, long turns close the door first. A small crowd is never their cause.
+STRAINED_SECONDS = 0.05
+SMOOTHING = 0.03
 CROWD = 500
 
 
@@ -35,7 +36,7 @@ class Node:
         self.writer = Writer(self._commit, offload, post.server.eio.create_event())
         self.hall = Hall(stock, self.writer, post, tickets)
         self.lobby = Lobby(self.hall, post)
-        self.lag = 0.0
+        self.turn = 0.0  # seconds to take, store and answer the moves that have gathered, smoothed
         self._ownership: Ownership | None = None
         self._vetted: tuple[int, float] | None = None
         post.receive = self._receive
@@ -48,12 +49,12 @@ class Node:
     @property
     def full(self) -> bool:
         playing = len(self.hall.seated) + len(self.lobby)
-        return playing >= self.capacity or (playing >= CROWD and self.lag > STRAINED_SECONDS)
+        return playing >= self.capacity or (playing >= CROWD and self.turn > STRAINED_SECONDS)
 
     def run(self) -> None:
         metrics.CONNECTED.set_function(lambda: len(self.post.lines))
         metrics.SEATED.set_function(lambda: len(self.hall.seated))
-        metrics.LAG.set_function(lambda: self.lag)
+        metrics.TURN.set_function(lambda: self.turn)
         duties = [self._write_soon, self._tick_soon, self._upkeep_soon]
         if self.post.redis_url:
             duties += [self.post.forward_next, self.post.listen]
@@ -135,15 +136,15 @@ class Node:
 
     def _write_soon(self) -> None:
         self.writer.wait()
-        next_commit = time.monotonic() + COMMIT_SECONDS
+        began = time.monotonic()
         self.hall.take_moves()
         self.writer.flush()
-        self.post.server.sleep(max(0, next_commit - time.monotonic()))
+        took = time.monotonic() - began
+        self.turn += SMOOTHING * (min(took, 1) - self.turn)
+        self.post.server.sleep(max(0, COMMIT_SECONDS - took))
 
     def _tick_soon(self) -> None:
-        asleep = time.monotonic()
         self.post.server.sleep(TICK_SECONDS)
-        self.lag += 0.05 * (time.monotonic() - asleep - TICK_SECONDS - self.lag)
         self.hall.tick()
         self.lobby.tick()
 

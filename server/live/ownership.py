@@ -31,7 +31,7 @@ class Ownership:
         self._inherited: set[int] | None = None  # until the games of this number's last holder have been looked for
 
     def commit(self, steps: Sequence[games.Step]) -> None:
-        with self._log.write() as connection:
+        with self._log.write(urgent=True) as connection:
             games.record(connection, self.node, steps)
 
     def holds_lobby(self) -> bool:

@@ -33,7 +33,7 @@ class Campaign:
 
     def audio_path(self, clip: int) -> Path:
         """The playable clip, by the clip's row id."""
-        return self.folder / "audio" / str(clip // 1000) / f"{clip}.mp3"
+        return self.folder / f"audio/{clip // 1000}/{clip}.mp3"
 
     @property
     def models(self) -> Path:

@@ -6,7 +6,7 @@ at a time and games wait for it, so compute first and keep a `write` short.
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,9 @@ from earmark.server.errors import InputError
 
 CACHE_MEGABYTES = 32  # for each SQLite connection
 WRITER_PATIENCE_SECONDS = 300  # longer than the largest import holds SQLite's write lock
+URGENT_TRIES = 500
+
+_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
 class StoreUnavailable(Exception):
@@ -60,24 +63,20 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY") as connection:
+        with plain_errors(), self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else _SNAPSHOT)
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        # A deferred SQLite transaction that reads and then writes fails at once when another writer got in between.
-        with self._transaction("BEGIN IMMEDIATE", None) as connection:
+    def write(self, *, urgent: bool = False) -> Iterator[Connection]:
+        """Waiting SQLite writers poll, ever more slowly. An `urgent` one keeps polling every millisecond."""
+        with plain_errors(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                _take_write_lock(connection, urgent)
             yield connection
 
     def close(self) -> None:
         self.engine.dispose()
-
-    @contextmanager
-    def _transaction(self, on_sqlite: str, on_postgresql: str | None) -> Iterator[Connection]:
-        with plain_errors(), self.engine.begin() as connection:
-            if opening := on_sqlite if self.is_sqlite else on_postgresql:
-                connection.exec_driver_sql(opening)
-            yield connection
 
 
 def file_url(path: Path) -> URL:
@@ -93,6 +92,21 @@ def plain_errors() -> Iterator[None]:
         raise Conflict(str(error.orig)) from error
     except (OperationalError, InterfaceError) as error:
         raise StoreUnavailable(f"The database is not available: {str(error.orig).splitlines()[0]}") from error
+
+
+def _take_write_lock(connection: Connection, urgent: bool) -> None:
+    """At the start: a transaction that reads and then writes fails at once when another writer got in between."""
+    if urgent:
+        driver: Any = connection.connection.driver_connection
+        driver.execute("PRAGMA busy_timeout=1")
+        for _ in range(URGENT_TRIES):
+            with suppress(sqlite3.OperationalError):  # the usual way below reports a lasting one
+                driver.execute("BEGIN IMMEDIATE")
+                break
+        driver.execute(f"PRAGMA busy_timeout={1000 * WRITER_PATIENCE_SECONDS}")
+        if driver.in_transaction:
+            return
+    connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, cache_megabytes: int) -> None:
