@@ -21,7 +21,7 @@ _RUNNING_GAME = select(games.c.id).where(games.c.node.is_not(None)).limit(1)
 
 
 def write_in_turns(
-    database: Database, rows: Iterable[T], write: Callable[[Connection, list[T]], object], *, weight: int = 1
+    database: Database, rows: Iterable[T], write: Callable[[Connection, list[T]], object], *, weight: float = 1
 ) -> None:
     """Call `write` on the rows, a part in each transaction. One of them costs as much as `weight` plain rows.
 
@@ -31,7 +31,7 @@ def write_in_turns(
     while True:
         with database.read() as connection:
             playing = database.is_sqlite and connection.scalar(_RUNNING_GAME) is not None
-        part = list(islice(remaining, max(1, (ROWS_DURING_PLAY if playing else ROWS_AT_REST) // weight)))
+        part = list(islice(remaining, max(1, int((ROWS_DURING_PLAY if playing else ROWS_AT_REST) / weight))))
         if not part:
             return
         with database.write() as connection:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ARRAY, Connection, Integer, Table, bindparam, case, cast, func, select, tuple_
+from sqlalchemy import ARRAY, Column, Connection, Integer, Table, bindparam, case, cast, func, select, tuple_
 
 from earmark.engine.arrays import Indices
 from earmark.engine.consensus.testimony import find
@@ -59,7 +59,7 @@ def stored_suggestions(connection: Connection) -> Rows:
 
 def update_labels(database: Database, stored: Rows, wanted: Rows) -> tuple[Rows, int]:
     """What the table holds afterwards, and the number of rows that changed. A settled pair's suggestion goes too."""
-    gone, changed, held = _differences(stored, wanted)
+    gone, changed, drifted, held = _differences(stored, wanted)
 
     def write(connection: Connection, rows: list[list[int]]) -> None:
         _delete(connection, labels, [row for row in rows if not row[-1]])
@@ -73,13 +73,18 @@ def update_labels(database: Database, stored: Rows, wanted: Rows) -> tuple[Rows,
         _delete(connection, labels, rows)
         revisions.bump(connection, "labels")
 
+    def adjust(connection: Connection, rows: list[list[int]]) -> None:
+        _adjust(connection, labels.c.confidence, rows)
+        revisions.bump(connection, "labels")
+
     write_in_turns(database, gone, delete)
     write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
-    return held, len(gone) + len(changed)
+    write_in_turns(database, map(np.ndarray.tolist, drifted), adjust, weight=0.4)
+    return held, len(gone) + len(changed) + len(drifted)
 
 
 def update_suggestions(database: Database, stored: Rows, wanted: Rows) -> None:
-    gone, changed, _ = _differences(stored, wanted)
+    gone, changed, drifted, _ = _differences(stored, wanted)
 
     def write(connection: Connection, rows: list[list[int]]) -> None:
         _delete(connection, suggestions, [row for row in rows if not row[-1]])
@@ -89,6 +94,12 @@ def update_suggestions(database: Database, stored: Rows, wanted: Rows) -> None:
 
     write_in_turns(database, gone, lambda connection, rows: _delete(connection, suggestions, rows))
     write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
+    write_in_turns(
+        database,
+        map(np.ndarray.tolist, drifted),
+        lambda to, rows: _adjust(to, suggestions.c.probability, rows),
+        weight=0.4,
+    )
 
 
 def add_run(connection: Connection, **figures: Any) -> None:
@@ -102,20 +113,33 @@ def _stored(connection: Connection, table: Table, probability: Any, *details: An
     return Rows(columns[0], columns[1], columns[2], columns[3:])
 
 
-def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, Rows]:
-    """The pairs to delete; the rows to write, each ending in 1 if it is new; and all rows as they will then be."""
+def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, Indices, Rows]:
+    """The pairs to delete; the rows to write, each ending in 1 if it is new; the (clip, tag, probability) of those in
+    which nothing else has changed; and all rows as they will then be."""
     places = find(stored.keys, wanted.keys)
     kept = np.flatnonzero(places >= 0)
     gone = np.ones(len(stored.clips), bool)
     gone[places[kept]] = False
+    kept = kept[(stored.details[:, places[kept]] == wanted.details[:, kept]).all(axis=0)]
+    changed = np.ones(len(places), bool)
+    changed[kept] = False
     alike = np.abs(stored.probabilities[places[kept]] - wanted.probabilities[kept]) < _DRIFT
-    kept = kept[alike & (stored.details[:, places[kept]] == wanted.details[:, kept]).all(axis=0)]
-    probabilities, changed = wanted.probabilities.copy(), np.ones(len(places), bool)
-    probabilities[kept], changed[kept] = stored.probabilities[places[kept]], False
+    probabilities = wanted.probabilities.copy()
+    probabilities[kept[alike]] = stored.probabilities[places[kept[alike]]]
     columns: list[np.ndarray] = [*wanted, places < 0]
     rows = np.vstack([column[..., changed] for column in columns], dtype=np.intp).T
+    drifted = np.column_stack([column[kept[~alike]] for column in columns[:3]])
     pairs = np.column_stack([stored.clips[gone], stored.tags[gone]]).tolist()
-    return pairs, rows, wanted._replace(probabilities=probabilities)
+    return pairs, rows, drifted, wanted._replace(probabilities=probabilities)
+
+
+def _adjust(connection: Connection, probability: Column[float], rows: Sequence[Sequence[int]]) -> None:
+    """In place, which leaves the indexes alone. Most of what a new answer changes is of this kind."""
+    values = ",".join(f"({clip:d},{tag:d},{whole:d})" for clip, tag, whole in rows)
+    connection.exec_driver_sql(
+        f"UPDATE {probability.table.name} SET {probability.name} = fresh.column3 / {SCALE}.0 "
+        f"FROM (VALUES {values}) AS fresh WHERE clip_id = fresh.column1 AND tag_id = fresh.column2"
+    )
 
 
 def _delete(connection: Connection, table: Table, rows: Sequence[Sequence[int]]) -> None:
