@@ -1,15 +1,22 @@
 """The vocabulary's rows."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Text, bindparam, cast, func, select
 
 from earmark.server.store import revisions
 from earmark.server.store.bulk import batches, upsert
 from earmark.server.store.schema.collection import tags
 
-_NAMED = select(tags.c.name, tags.c.id).where(tags.c.name.in_(bindparam("names", expanding=True)))
+# As one JSON object: SQLite hands the interpreter to the games at each row, and a commit waits for it each time.
+_NAMED = {
+    dialect: select(cast(gather(tags.c.name, tags.c.id), Text)).where(
+        tags.c.name.in_(bindparam("names", expanding=True))
+    )
+    for dialect, gather in (("sqlite", func.json_group_object), ("postgresql", func.json_object_agg))
+}
 
 
 class Tag(NamedTuple):
@@ -44,4 +51,5 @@ def ids_for(connection: Connection, names: Iterable[str], *, imported: bool = Fa
 
 
 def _find(connection: Connection, names: list[str]) -> dict[str, int]:
-    return {name: tag for batch in batches(names) for name, tag in connection.execute(_NAMED, {"names": batch}).all()}
+    found = (connection.scalar(_NAMED[connection.dialect.name], {"names": batch}) for batch in batches(names))
+    return {name: tag for text in found for name, tag in json.loads(text or "{}").items()}
