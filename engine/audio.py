@@ -29,7 +29,7 @@ AudioPath = str | os.PathLike[str]
 
 _DEMUXERS = "mp3,flac,ogg,wav,w64,aiff,mov,asf,aac,matroska,caf,au,wv,ape,tta,mpc,mpc8,ac3,eac3,amr,dsf"
 # Tags that are not UTF-8 come with surrogates for their bytes. PyAV 19 always does so, and has dropped the option;
-# Python 3.11 gets PyAV 18, which would raise without it.
+# PyAV 18 would raise without it.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
 # Lossy decoders need the frames before the first one wanted (MP3's bit reservoir, overlapping transforms).
 _PREROLL_SECONDS = 0.5
