@@ -14,6 +14,7 @@ from earmark.server.live.writer import Writer
 from earmark.server.runtime import Offload
 from earmark.server.store import Campaign, games
 from earmark.server.store.database import StoreUnavailable
+from earmark.server.store.pacing import CROWD
 from earmark.server.tickets import Tickets
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,6 @@ VETTING_SECONDS = 5
 # On a machine too slow for `capacity`, long turns close the door first. A small crowd is never their cause.
 STRAINED_SECONDS = 0.05
 SMOOTHING = 0.03
-CROWD = 500
 
 
 class Node:

@@ -1,23 +1,29 @@
-"""Writing many rows without holding up games, which wait for SQLite's one writer."""
+"""Background work that does not hold up games, which need a core and SQLite's one writer."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from earmark.server.store.campaign import Campaign
 from earmark.server.store.database import Database
-from earmark.server.store.schema.play import games
+from earmark.server.store.schema.play import games, seats
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 ROWS_DURING_PLAY = 400  # about 4 ms of writing
 ROWS_AT_REST = 25_000
+CROWD = 500  # players
 
 _RUNNING_GAME = select(games.c.id).where(games.c.node.is_not(None)).limit(1)
+_PLAYING = select(func.count()).where(seats.c.left_at.is_(None))
 
 
 def write_in_turns(
@@ -39,6 +45,25 @@ def write_in_turns(
             write(connection, part)
         if playing:
             time.sleep(3 * (time.monotonic() - started))
+
+
+def in_spare_time(database: Database, work: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
+    """While a crowd plays, `work` gets only the processor time that is left over. So it must not take the write lock.
+
+    A merely nice process keeps a core to itself, while the games share the other with a proxy or their own commits.
+    """
+    with database.read() as connection:
+        crowded = connection.execute(_PLAYING).scalar_one() >= CROWD
+    if not crowded:
+        return work(*arguments, **options)
+    with ThreadPoolExecutor(1, initializer=_give_way) as thread:  # one of its own, since only root may go back
+        return thread.submit(work, *arguments, **options).result()
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):  # some sandboxes forbid it
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 @contextmanager

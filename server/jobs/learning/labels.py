@@ -17,7 +17,7 @@ from earmark.server.jobs.learning.findings import findings_of
 from earmark.server.jobs.learning.reading import Reader, Reading, persistently
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, Connection, corpus, decks, findings, model, revisions, verdicts
-from earmark.server.store.pacing import alone
+from earmark.server.store.pacing import alone, in_spare_time
 
 
 @dataclass
@@ -45,13 +45,13 @@ def run(campaign: Campaign, _progress: Progress) -> dict[str, Any]:
 def _refresh(campaign: Campaign, memory: _Memory) -> dict[str, Any]:
     prior = model.load(campaign)  # before the snapshot, so that the snapshot has all of the model's clips
     with campaign.db.read() as connection:
-        reading, now = memory.reader.read(connection), revisions.current(connection)
+        reading, now = in_spare_time(campaign.db, memory.reader.read, connection), revisions.current(connection)
         stored, memory.labels = memory.labels, None
         if stored is None or memory.revisions != (now["labels"], now["moderation"]):
             stored = verdicts.stored_labels(connection)
-        deck = _deck(connection, reading, prior)
+        deck = in_spare_time(campaign.db, _deck, connection, reading, prior)
     held, changed = verdicts.update_labels(campaign.db, stored, _labels(reading.consensus))
-    found, packed = findings_of(reading), decks.pack(deck)
+    found, packed = findings_of(reading), in_spare_time(campaign.db, decks.pack, deck)
     with campaign.db.write() as connection:
         decks.save(connection, packed)
         findings.save(connection, **found)

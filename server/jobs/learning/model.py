@@ -12,7 +12,7 @@ from earmark.server.jobs.learning.reading import Reader, persistently
 from earmark.server.jobs.learning.training import held_out_auc, open_suggestions, portable, train
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, corpus, model, revisions, settings, verdicts
-from earmark.server.store.pacing import alone
+from earmark.server.store.pacing import alone, in_spare_time
 
 STEPS = 4
 
@@ -26,14 +26,14 @@ def _train(campaign: Campaign, progress: Progress, reader: Reader | None) -> dic
     started = time.monotonic()
     with campaign.db.read() as connection:
         collection = corpus.load(connection)
-        reading = (reader or Reader()).read(connection) if collection else None
+        reading = in_spare_time(campaign.db, (reader or Reader()).read, connection) if collection else None
         stored, seen = verdicts.stored_suggestions(connection), revisions.current(connection)
     progress(1, STEPS)
     if collection is None or reading is None:
         return _forget(campaign, stored)
     consensus, audible, tags = reading.consensus, reading.audible, reading.tags
     del reading  # training is the peak of memory, and needs none of the raw evidence
-    trained = train(consensus, collection, audible)
+    trained = in_spare_time(campaign.db, train, consensus, collection, audible)
     progress(2, STEPS)
     model.replace(campaign, trained.model)
     if tagger := portable(trained, collection, tags):

@@ -23,6 +23,7 @@ from earmark.server.library.search.pairs import Pairs, fitted
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, Connection, catalogue, model, revisions
 from earmark.server.store.clips import clip_room
+from earmark.server.store.pacing import in_spare_time
 from earmark.server.store.tags import all_tags
 
 LAYOUT = 1  # raise it when the meaning of the arrays changes
@@ -157,7 +158,7 @@ class Keeper:
 
 def rebuild(campaign: Campaign, progress: Progress) -> None:
     """The worker's job."""
-    Keeper(campaign).current(exact=True)
+    in_spare_time(campaign.db, Keeper(campaign).current, exact=True)
 
 
 def _build_names(connection: Connection, version: str) -> Names:
