@@ -108,6 +108,15 @@ def test_audio_answers_range_requests_and_refuses_made_up_tickets(pair):
     assert {requests.get(bad).status_code for bad in (address[:-2], address + "zz", f"{ann.url}/audio/1")} == {404}
 
 
+def test_a_clip_larger_than_the_socket_s_buffer_arrives_whole_and_the_connection_goes_on(server, stocked):
+    stocked.audio_path(9).write_bytes(whole := Random(1).randbytes(12_000_000))
+    address = server.url + Tickets(stocked.secret).address(0, 0, 0, 9)
+    with requests.Session() as browser:
+        assert browser.get(address).content == whole
+        assert browser.head(address).headers["Content-Length"] == str(len(whole))
+        assert browser.get(address, headers={"Range": "bytes=-5"}).content == whole[-5:]
+
+
 def test_a_ticket_does_not_play_a_clip_while_it_is_retired(server, stocked):
     address = server.url + Tickets(stocked.secret).address(0, 0, 0, 1)
     for retired, status in ((True, 404), (False, 200)):

@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -7,7 +8,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from earmark.server.errors import InputError
-from earmark.server.store import Campaign, players, revisions, settings, tags
+from earmark.server.store import Campaign, database, players, revisions, settings, tags
 from earmark.server.store.bulk import insert_many
 from earmark.server.store.database import Conflict
 from earmark.server.store.schema import collection, metadata
@@ -33,6 +34,23 @@ def test_a_failed_write_keeps_nothing(any_campaign):
         insert_many(connection, collection.tags, ["name"], [(str(n % 3000),) for n in range(3001)])
     with any_campaign.db.read() as connection:
         assert tags.all_tags(connection) == []
+
+
+@pytest.mark.parametrize("tries", [2, 100_000])
+def test_an_urgent_write_waits_for_another_however_often_it_may_poll(campaign, monkeypatch, tries):
+    monkeypatch.setattr(database, "URGENT_TRIES", tries)
+
+    def write_second():
+        with campaign.db.write(urgent=True) as connection:
+            tags.ids_for(connection, ["second"])
+
+    with campaign.db.write() as connection:
+        (second := threading.Thread(target=write_second)).start()
+        second.join(0.1)
+        tags.ids_for(connection, ["first"])
+    second.join()
+    with campaign.db.read() as connection:
+        assert sorted((tag.id, tag.name) for tag in tags.all_tags(connection)) == [(1, "first"), (2, "second")]
 
 
 def test_bulk_rows_arrive_whole_and_in_order(any_campaign):
