@@ -238,7 +238,7 @@ async def main(scratch, full):
         "smooth when full": await overfill(scratch / "full", 1000),
     }
     if full:
-        floors["flat memory"] = await soak(scratch / "soak", 2000)
+        floors["flat memory"] = await soak(scratch / "soak", 2500)
         floors["nothing lost to a kill"] = await kills(scratch / "kills", 400)
     missed = [name for name, met in floors.items() if not met]
     return f"Missed: {', '.join(missed)}" if missed else 0
