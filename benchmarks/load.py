@@ -1,7 +1,8 @@
 """How many players one web process holds, beside a textbook Flask-SocketIO relay. All traffic is on loopback.
 
-Simulated players join in stages. A stage holds if 99% of tags reach the partner within 100 ms and all keep their
-pace. Earmark plays real games on 5,000 generated clips, serves their audio, and learns meanwhile.
+Simulated players join in stages. A stage holds if 99% of tags reach the partner within 100 ms, 95% of the players
+are in a game, and they keep their pace. Earmark plays real games on 5,000 generated clips, serves their audio, and
+learns meanwhile.
 `--full` adds a 10-minute soak, and 20 kills with SIGKILL at random moments.
 """
 
@@ -84,7 +85,8 @@ class Stage:
         )
 
     def __str__(self):
-        cells = [f"{self.players:,}", f"{self.rate:,.0f}", f"{1000 * self.p50:.0f} ms", f"{1000 * self.p99:.0f} ms"]
+        cells = [f"{count:,.0f}" for count in (self.players, self.playing, self.rate)]
+        cells += [f"{1000 * self.p50:.0f} ms", f"{1000 * self.p99:.0f} ms"]
         cells += [f"{self.cpu:.0%}", f"{1e6 * self.cpu / max(self.rate, 1):.0f} µs", f"{self.kilobytes:.0f} KB"]
         return f"| {' | '.join(cells)} | {'yes' if self.holds else 'no'} |"
 
@@ -141,7 +143,8 @@ class Trial:
 
 @asynccontextmanager
 async def trial(title, server, new_client):
-    print(f"\n{title}\n\n| Players | Moves/s | p50 | p99 | CPU | CPU a move | Memory a player | Holds |\n{'|---' * 8}|")
+    print(f"\n{title}\n\n| Players | Playing | Moves/s | p50 | p99 | CPU | CPU a move | Memory a player | Holds |")
+    print("|---" * 9 + "|")
     connector = aiohttp.TCPConnector(limit=0)
     async with aiohttp.ClientSession(
         connector=connector, cookie_jar=aiohttp.DummyCookieJar(), read_bufsize=2**20
