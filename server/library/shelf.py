@@ -17,6 +17,7 @@ from earmark.server.library.clips import Listed
 from earmark.server.library.folders import Found
 from earmark.server.library.naming import FileIndex, one_file
 from earmark.server.library.sheets import shown
+from earmark.server.library.spellings import Spellings
 from earmark.server.store import Campaign, Connection, clips, features, imported, tags, tracks
 from earmark.server.store.clips import Clip, Description
 from earmark.server.store.pacing import write_in_turns
@@ -27,6 +28,7 @@ class Shelf:
         self._database, self._rows, self._genres = campaign.db, rows, genres
         with campaign.db.read() as connection:
             known_tracks, known_clips = tracks.all_tracks(connection), clips.all_clips(connection)
+        self._spelled = Spellings(campaign)
         self._by_digest = {track.digest: track for track in known_tracks}
         self._by_source = {track.source: track for track in known_tracks}
         self._by_name = {clip.description.name: clip for clip in known_clips}
@@ -120,7 +122,7 @@ class Shelf:
         for kind in analysis.clips[0].features._fields:
             features.save(connection, kind, [(row, getattr(clip.features, kind)) for row, clip in heard])
         if self._genres and analysis.genres:
-            genres = tags.ids_for(connection, analysis.genres, imported=True).values()
+            genres = tags.ids_for(connection, map(self._spelled, analysis.genres), imported=True).values()
             words = [(row, genre, None, YES, 1) for row, _ in heard for genre in genres]
             imported.append(connection, words, imported.TRUSTED)
             self._counts["labels"] += len(words)

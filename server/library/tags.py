@@ -5,6 +5,7 @@ A 0 or an empty cell in a wide table is not stored: it says only that nobody gav
 
 import re
 from array import array
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from earmark.server.library.columns import read_columns
 from earmark.server.library.naming import ClipNames, Unknown
 from earmark.server.library.numbers import parse_answer, parse_count
 from earmark.server.library.table import DESCRIPTIVE, Table, folded, quoted
-from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words
+from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words, tag_names
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, imported
 
@@ -32,7 +33,7 @@ def import_tags(
     table = Table(path, encoding)
     if (player := table.find("player")) is not None and not _holds_marks(table, player, ("player",)):
         raise table.header_fault("these are single players' answers; use `earmark import votes`")
-    names, vocabulary = ClipNames(campaign, table.faults, unknown), Names(table.faults, "tag")
+    names, vocabulary = ClipNames(campaign, table.faults, unknown), tag_names(campaign, table.faults)
     tag = table.find("tag")
     if tag is None or _holds_marks(table, tag, ("tag",)):
         said, skipped = _read_wide(table, names, vocabulary, progress)
@@ -99,6 +100,10 @@ def _read_wide(table: Table, names: ClipNames, vocabulary: Names, progress: Prog
     if not columns or ({folded(table.headings[at]) for at in columns} & {"count", "answer"} and len(columns) < 3):
         raise table.header_fault("there is neither a column 'tag' nor a column for each tag")
     numbers = {at: vocabulary.number(table.header_row, table.headings[at]) for at in columns}
+    for one, other in pairwise(sorted(columns, key=numbers.__getitem__)):
+        if numbers[one] == numbers[other]:
+            both = f"{quoted(table.headings[one])} and {quoted(table.headings[other])}"
+            raise table.header_fault(f"{both} would be one tag; rename one, or first add both on the Tags page")
     marks: dict[str, tuple[int, int] | None] = {}
     flat, skipped = array("q"), 0
     firsts: dict[int, tuple[int, int]] = {}

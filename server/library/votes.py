@@ -11,7 +11,7 @@ from earmark.server.library.columns import read_columns
 from earmark.server.library.naming import ClipNames, Unknown
 from earmark.server.library.numbers import parse_answer
 from earmark.server.library.table import Table, quoted
-from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words
+from earmark.server.library.words import Names, Said, answer_column, in_runs, read_answers, store_words, tag_names
 from earmark.server.progress import Progress, unwatched
 from earmark.server.store import Campaign, clips, imported
 
@@ -33,7 +33,7 @@ def import_votes(
         with campaign.db.read() as connection:
             unknown = "refuse" if clips.any_described(connection) else "add"
     names = ClipNames(campaign, table.faults, unknown)
-    vocabulary, voters = Names(table.faults, "tag"), Names(table.faults, "player", limits.TABLE_ROWS)
+    vocabulary, voters = tag_names(campaign, table.faults), Names(table.faults, "player", limits.TABLE_ROWS)
 
     def one_clip(row: int, cell: str) -> int:
         if len(found := names.find(row, cell)) > 1:

@@ -1,7 +1,7 @@
 """What tables of tags and of votes share: their names and answers, and storing the words that are not there yet."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from earmark.server.library import limits
 from earmark.server.library.columns import Column
 from earmark.server.library.naming import ClipNames
 from earmark.server.library.numbers import parse_answer
+from earmark.server.library.spellings import Spellings
 from earmark.server.library.table import Faults, Table, quoted, tidied
 from earmark.server.progress import Progress
 from earmark.server.store import Campaign, imported, tags
@@ -34,15 +35,20 @@ class Said(NamedTuple):
 class Names:
     """Numbers the different tags, or players, of a table in their order of appearance."""
 
-    def __init__(self, faults: Faults, what: str, most: int = limits.TAGS) -> None:
-        self._faults, self._what, self._most = faults, what, most
+    def __init__(self, faults: Faults, what: str, most: int, spelled: Callable[[str], str] = str) -> None:
+        self._faults, self._what, self._most, self._spelled = faults, what, most, spelled
         self.numbers: dict[str, int] = {}
 
     def number(self, row: int, cell: str) -> int:
-        number = self.numbers.setdefault(self._faults.name(row, tidied(cell), self._what), len(self.numbers))
+        name = self._spelled(self._faults.name(row, tidied(cell), self._what))
+        number = self.numbers.setdefault(name, len(self.numbers))
         if number == self._most:
             raise InputError(f"{self._faults.file}, row {row}: more than {self._most:,} different {self._what}s.")
         return number
+
+
+def tag_names(campaign: Campaign, faults: Faults) -> Names:
+    return Names(faults, "tag", limits.TAGS, Spellings(campaign))
 
 
 def answer_column(table: Table, besides: Sequence[int | None]) -> int | None:

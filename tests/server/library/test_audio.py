@@ -10,7 +10,7 @@ from earmark.server.library import limits
 from earmark.server.library.analysis import genres_in
 from earmark.server.library.audio import import_audio
 from earmark.server.library.clips import import_clips
-from earmark.server.store import features, tracks
+from earmark.server.store import features, tags, tracks
 from support.records import selected
 from support.sounds import CODECS, recorded, silence, tone
 from support.tables import everything, words, written
@@ -62,6 +62,14 @@ def test_a_track_is_stored_with_its_features_and_awaits_encoding(any_campaign, m
 )
 def test_genres_that_say_nothing_are_no_labels(field, genres):
     assert genres_in(field) == genres
+
+
+def test_a_genre_lands_on_the_campaign_s_spelling(campaign, music):
+    with campaign.db.write() as connection:
+        tags.ids_for(connection, ["Pop"], imported=True)
+    recorded(music / "song.flac", tone(2), genre="POP")
+    import_audio(campaign, [music])
+    assert words(campaign) == [("song", "Pop", None, 1, 1)]
 
 
 def test_genres_can_be_left_out(campaign, music):

@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
 
+from earmark.server.errors import InputError
 from earmark.server.library.clips import import_clips
 from earmark.server.library.tags import import_tags
+from earmark.server.store import tags
 from support.records import selected
 from support.tables import everything, words, written
 
@@ -107,3 +109,17 @@ def test_magnatagatunes_official_files_import_as_they_are(campaign, shared):
     matrix = pd.read_csv(annotations, sep="\t", dtype={"clip_id": str}, index_col="clip_id").drop(columns="mp3_path")
     clips, tags = matrix.to_numpy().nonzero()
     assert [word[:2] for word in words(campaign)] == sorted(zip(matrix.index[clips], matrix.columns[tags], strict=True))
+
+
+def test_letter_case_makes_no_new_tag_unless_the_vocabulary_has_both(campaign, tmp_path):
+    with campaign.db.write() as connection:
+        tags.ids_for(connection, ["piano", "CM", "Cm"], imported=True)
+    import_tags(campaign, written(tmp_path, "clip_id,tag\n007,Rock\n007,ROCK\n8,rock\n8,PIANO\nc,CM\nc,Cm\n"))
+    found = [word[:2] for word in words(campaign)]
+    assert found == [("007", "Rock"), ("8", "Rock"), ("8", "piano"), ("c", "CM"), ("c", "Cm")]
+
+
+def test_two_columns_that_differ_only_in_case_are_refused(campaign, tmp_path):
+    with pytest.raises(InputError, match="'CM' and 'Cm' would be one tag"):
+        import_tags(campaign, written(tmp_path, "clip_id,CM,D,Cm\n007,1,0,-1\n"))
+    assert words(campaign) == []

@@ -89,3 +89,8 @@ def test_real_crowds_are_read_as_they_were_asked(campaign, shared, name, choice)
     summary = import_votes(campaign, table)
     assert summary["forced_choice"] == choice
     assert summary["added"] == len(set(table.read_text().splitlines())) - 1
+
+
+def test_votes_on_a_tag_stay_together_whatever_its_case(campaign, tmp_path):
+    import_votes(campaign, written(tmp_path, HEADER + "a,duck,p,yes\na,DUCK,q,no\na,Duck,p,no\n"))
+    assert words(campaign) == [("a", "duck", "p", -1, 1), ("a", "duck", "q", -1, 1)]
