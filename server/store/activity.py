@@ -13,6 +13,8 @@ RECENT_GAMES = 200
 RECENT_FAILURES = 200
 NAMES_SHOWN = 24
 
+_SEATED = seats.c.left_at.is_(None)
+
 
 class Activity(NamedTuple):
     playing: int
@@ -26,10 +28,13 @@ class Activity(NamedTuple):
         return self.waits[min(int(quantile * len(self.waits)), len(self.waits) - 1)] if self.waits else None
 
 
+def count_playing(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(_SEATED)) or 0
+
+
 def now(connection: Connection) -> Activity:
-    seated = seats.c.left_at.is_(None)
-    playing = connection.scalar(select(func.count()).where(seated)) or 0
-    names = select(players.c.id, players.c.name).join(seats).where(seated).order_by(seats.c.player_id)
+    playing = count_playing(connection)
+    names = select(players.c.id, players.c.name).join(seats).where(_SEATED).order_by(seats.c.player_id)
     recent = select(games.c.id, games.c.started_at).order_by(games.c.started_at.desc()).limit(RECENT_GAMES).subquery()
     taken = connection.execute(
         select(seats.c.waited, seats.c.parting, recent.c.started_at).join(recent, recent.c.id == seats.c.game_id)

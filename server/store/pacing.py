@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import ParamSpec, TypeVar
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
+from earmark.server.store.activity import count_playing
 from earmark.server.store.campaign import Campaign
 from earmark.server.store.database import Database
-from earmark.server.store.schema.play import games, seats
+from earmark.server.store.schema.play import games
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,7 +24,6 @@ ROWS_AT_REST = 25_000
 CROWD = 500  # players
 
 _RUNNING_GAME = select(games.c.id).where(games.c.node.is_not(None)).limit(1)
-_PLAYING = select(func.count()).where(seats.c.left_at.is_(None))
 
 
 def write_in_turns(
@@ -53,7 +53,7 @@ def in_spare_time(database: Database, work: Callable[P, T], /, *arguments: P.arg
     A merely nice process keeps a core to itself, while the games share the other with a proxy or their own commits.
     """
     with database.read() as connection:
-        crowded = connection.execute(_PLAYING).scalar_one() >= CROWD
+        crowded = count_playing(connection) >= CROWD
     if not crowded:
         return work(*arguments, **options)
     with ThreadPoolExecutor(1, initializer=_give_way) as thread:  # one of its own, since only root may go back

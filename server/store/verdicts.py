@@ -1,7 +1,7 @@
 """The tables of labels and suggestions, brought up to date by writing only what differs, a little at a time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,8 @@ VERDICTS = ("unsure", "yes", "no")  # by 0, 1 and -1
 _SOURCE_NAMES = [
     "+".join(sorted(name for bit, name in enumerate(SOURCES) if bits >> bit & 1)) for bits in range(2 ** len(SOURCES))
 ]
+
+_Change = Callable[[Connection, list[list[int]]], None]
 
 
 class Rows(NamedTuple):
@@ -59,47 +61,21 @@ def stored_suggestions(connection: Connection) -> Rows:
 
 def update_labels(database: Database, stored: Rows, wanted: Rows) -> tuple[Rows, int]:
     """What the table holds afterwards, and the number of rows that changed. A settled pair's suggestion goes too."""
-    gone, changed, drifted, held = _differences(stored, wanted)
 
-    def write(connection: Connection, rows: list[list[int]]) -> None:
-        _delete(connection, labels, [row for row in rows if not row[-1]])
+    def insert(connection: Connection, rows: list[list[int]]) -> None:
         columns = ("clip_id", "tag_id", "confidence", "label", "source", "yes", "no")
         values = [(c, t, p / SCALE, VERDICTS[label], _SOURCE_NAMES[s], y, n) for c, t, p, label, s, y, n, _ in rows]
         insert_many(connection, labels, columns, values)
-        _drop_settled(connection, rows)
-        revisions.bump(connection, "labels")
 
-    def delete(connection: Connection, rows: list[list[int]]) -> None:
-        _delete(connection, labels, rows)
-        revisions.bump(connection, "labels")
-
-    def adjust(connection: Connection, rows: list[list[int]]) -> None:
-        _adjust(connection, labels.c.confidence, rows)
-        revisions.bump(connection, "labels")
-
-    write_in_turns(database, gone, delete)
-    write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
-    write_in_turns(database, map(np.ndarray.tolist, drifted), adjust, weight=0.4)
-    return held, len(gone) + len(changed) + len(drifted)
+    return _update(database, labels.c.confidence, stored, wanted, insert, revision="labels")
 
 
 def update_suggestions(database: Database, stored: Rows, wanted: Rows) -> None:
-    gone, changed, drifted, _ = _differences(stored, wanted)
-
-    def write(connection: Connection, rows: list[list[int]]) -> None:
-        _delete(connection, suggestions, [row for row in rows if not row[-1]])
+    def insert(connection: Connection, rows: list[list[int]]) -> None:
         values = [(clip, tag, probability / SCALE, ORIGINS[origin]) for clip, tag, probability, origin, _ in rows]
         insert_many(connection, suggestions, ("clip_id", "tag_id", "probability", "origin"), values)
-        _drop_settled(connection, rows)  # labels may have come while the model was training
 
-    write_in_turns(database, gone, lambda connection, rows: _delete(connection, suggestions, rows))
-    write_in_turns(database, map(np.ndarray.tolist, changed), write, weight=2)
-    write_in_turns(
-        database,
-        map(np.ndarray.tolist, drifted),
-        lambda to, rows: _adjust(to, suggestions.c.probability, rows),
-        weight=0.4,
-    )
+    _update(database, suggestions.c.probability, stored, wanted, insert)
 
 
 def add_run(connection: Connection, **figures: Any) -> None:
@@ -113,7 +89,31 @@ def _stored(connection: Connection, table: Table, probability: Any, *details: An
     return Rows(columns[0], columns[1], columns[2], columns[3:])
 
 
-def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, Indices, Rows]:
+def _update(
+    database: Database, probability: Column[float], stored: Rows, wanted: Rows, insert: _Change, revision: str = ""
+) -> tuple[Rows, int]:
+    gone, changed, drifted, held = _differences(stored, wanted)
+
+    def rewrite(connection: Connection, rows: list[list[int]]) -> None:
+        _delete(connection, probability.table, [row for row in rows if not row[-1]])
+        insert(connection, rows)
+        _drop_settled(connection, rows)  # for suggestions too: labels may have come while the model was training
+
+    def in_turns(rows: Indices, change: _Change, weight: float) -> None:
+        def turn(connection: Connection, part: list[list[int]]) -> None:
+            change(connection, part)
+            if revision:
+                revisions.bump(connection, revision)
+
+        write_in_turns(database, map(np.ndarray.tolist, rows), turn, weight=weight)
+
+    in_turns(gone, lambda to, rows: _delete(to, probability.table, rows), weight=1)
+    in_turns(changed, rewrite, weight=2)
+    in_turns(drifted, lambda to, rows: _adjust(to, probability, rows), weight=0.4)
+    return held, len(gone) + len(changed) + len(drifted)
+
+
+def _differences(stored: Rows, wanted: Rows) -> tuple[Indices, Indices, Indices, Rows]:
     """The pairs to delete; the rows to write, each ending in 1 if it is new; the (clip, tag, probability) of those in
     which nothing else has changed; and all rows as they will then be."""
     places = find(stored.keys, wanted.keys)
@@ -129,7 +129,7 @@ def _differences(stored: Rows, wanted: Rows) -> tuple[list[list[int]], Indices, 
     columns: list[np.ndarray] = [*wanted, places < 0]
     rows = np.vstack([column[..., changed] for column in columns], dtype=np.intp).T
     drifted = np.column_stack([column[kept[~alike]] for column in columns[:3]])
-    pairs = np.column_stack([stored.clips[gone], stored.tags[gone]]).tolist()
+    pairs = np.column_stack([stored.clips[gone], stored.tags[gone]])
     return pairs, rows, drifted, wanted._replace(probabilities=probabilities)
 
 
